@@ -1,0 +1,46 @@
+"""AutoML for tables about people: the most accurate model that is fair on new rows."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fairautoml.auditing import audit
+    from fairautoml.data.reading import read_table
+    from fairautoml.errors import FairAutoMLError, FairAutoMLWarning
+    from fairautoml.estimators import FairAutoMLClassifier, FairAutoMLRegressor
+    from fairautoml.metrics.dependence import maximal_correlation
+    from fairautoml.mitigation.sample_order import select_samples
+    from fairautoml.model_file import load
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "FairAutoMLClassifier",
+    "FairAutoMLError",
+    "FairAutoMLRegressor",
+    "FairAutoMLWarning",
+    "audit",
+    "load",
+    "maximal_correlation",
+    "read_table",
+    "select_samples",
+]
+
+# Imported on first use, so that `--help` and `load` do not pay for the search.
+_HOMES = {
+    "FairAutoMLClassifier": "estimators",
+    "FairAutoMLError": "errors",
+    "FairAutoMLRegressor": "estimators",
+    "FairAutoMLWarning": "errors",
+    "audit": "auditing",
+    "load": "model_file",
+    "maximal_correlation": "metrics.dependence",
+    "read_table": "data.reading",
+    "select_samples": "mitigation.sample_order",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fairautoml' has no attribute {name!r}")
+    return getattr(import_module(f"fairautoml.{_HOMES[name]}"), name)

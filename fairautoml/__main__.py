@@ -1,0 +1,3 @@
+from fairautoml.cli.app import main
+
+main()

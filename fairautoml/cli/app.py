@@ -1,0 +1,315 @@
+"""The commands and their options. Each imports its work late, so that `--help` is instant."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairautoml import __version__
+from fairautoml.cli.console import fail
+from fairautoml.errors import FairAutoMLError
+from fairautoml.options import parse_options
+
+BAD_INPUT, NOT_FAIR, INTERRUPTED = 2, 3, 130
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+_TABLE = "CSV, TSV (also gzipped), Parquet or xlsx."
+
+Sensitive = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="An attribute to protect. Repeatable; all must pass."),
+]
+Underprivileged = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="GROUP", help="A group to follow, as in female or race=Other. Repeatable."
+    ),
+]
+Bands = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=CUTS", help="Cut points for a numeric attribute, as in age=25,60."
+    ),
+]
+Metric = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="dpr, dpd, eor, eod or glr. [default: dpr; glr for regression]"
+    ),
+]
+Threshold = Annotated[
+    float | None, typer.Option(help="The bar for fair. [default: ratios 0.8, differences 0.25]")
+]
+MinGroup = Annotated[int, typer.Option(help="The fewest rows on which a rate is judged.")]
+Positive = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LABEL", help="What counts as selected. [default: 1, true, yes or the rarer]"
+    ),
+]
+Task = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="binary, multiclass or regression. [default: detected]"),
+]
+ModelName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A model on the leaderboard. [default: the best]")
+]
+OpenReport = Annotated[bool, typer.Option("--open", help="Open the report in a browser.")]
+RequireFair = Annotated[
+    bool, typer.Option("--require-fair", help="Exit 3 unless the result is fair.")
+]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"fairautoml {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """AutoML for tables about people: the most accurate model that is fair on new rows."""
+
+
+@app.command()
+def train(
+    data: Annotated[
+        Path | None, typer.Argument(help=f"{_TABLE} [default: the bundled sample]")
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="What to predict. [default: the last column]"),
+    ] = None,
+    sensitive: Sensitive = None,
+    underprivileged: Underprivileged = None,
+    bands: Bands = None,
+    metric: Metric = None,
+    threshold: Threshold = None,
+    strict: Annotated[
+        bool,
+        typer.Option("--strict", help="Choose only among models that clear the bar by the margin."),
+    ] = False,
+    min_group: MinGroup = 30,
+    positive: Positive = None,
+    cutoff: Annotated[
+        float | None,
+        typer.Option(help="The probability cut-off. [default: 0.5; lower if positives are rare]"),
+    ] = None,
+    task: Task = None,
+    families: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAMES",
+            help="Some of Linear, DecisionTree, RandomForest, ExtraTrees, XGBoost, LightGBM.",
+        ),
+    ] = None,
+    mitigations: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAMES",
+            help="Some of ScoreCorrection, SampleWeighting, MCSelection, Reduction; or none.",
+        ),
+    ] = None,
+    mode: Annotated[
+        str, typer.Option(metavar="NAME", help="basic, intermediate or advanced.")
+    ] = "basic",
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="End the search then, with what it has.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
+    ] = None,
+    categorical: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="A column to read as categories, exactly as spelt. Repeatable."
+        ),
+    ] = None,
+    test: Annotated[
+        Path | None, typer.Option(help="Later or outside rows, scored once after the choice.")
+    ] = None,
+    require_fair: RequireFair = False,
+    output: Annotated[
+        Path | None, typer.Option(help="The run folder. [default: a new one here]")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier run at --output.")
+    ] = False,
+    seed: Annotated[int, typer.Option(help="One seed gives one result.")] = 0,
+    jobs: Annotated[int | None, typer.Option(help="Cores to use. [default: all]")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the search on this Dask scheduler.")
+    ] = None,
+    open_report: OpenReport = False,
+) -> None:
+    """Search for the best fair model, and write its report."""
+    started = time.time()
+    with _user_errors():
+        options = parse_options(
+            underprivileged=underprivileged,
+            bands=bands,
+            metric=metric,
+            threshold=threshold,
+            strict=strict,
+            min_group=min_group,
+            positive=positive,
+            cutoff=cutoff,
+            task=task,
+            families=families,
+            mitigations=mitigations,
+            mode=mode,
+            time_limit=time_limit,
+            exclude=exclude,
+            categorical=categorical,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+        if require_fair and not sensitive:
+            raise FairAutoMLError("--require-fair needs an attribute to judge. Add --sensitive.")
+        from fairautoml.cli.training import Request, run_training
+
+        request = Request(data, target, sensitive or [], test, output, overwrite, started)
+        report, is_fair = run_training(request, options)
+    _finish(report, open_report, failed=require_fair and not is_fair)
+
+
+@app.command()
+def predict(
+    run: Annotated[Path, typer.Argument(help="A run folder or a model file.")],
+    data: Annotated[Path, typer.Argument(help=_TABLE)],
+    output: Annotated[
+        Path | None, typer.Option(help="Its ending sets the format. [default: a new scored.csv]")
+    ] = None,
+    model: ModelName = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add each row's four main reasons.")
+    ] = False,
+) -> None:
+    """Write the input's rows with a model's predictions added."""
+    with _user_errors():
+        from fairautoml.cli.deploying import run_prediction
+
+        run_prediction(run, data, output, model, explain)
+
+
+@app.command()
+def export(
+    run: Annotated[Path, typer.Argument(help="A run folder.")],
+    output: Annotated[
+        Path | None, typer.Option(help="The model file. [default: a new model.zip]")
+    ] = None,
+    model: ModelName = None,
+) -> None:
+    """Save one model of a run as a file to deploy."""
+    with _user_errors():
+        from fairautoml.cli.deploying import run_export
+
+        run_export(run, output, model)
+
+
+@app.command()
+def audit(
+    data: Annotated[Path, typer.Argument(help=_TABLE)],
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="What really happened, if that is known.")
+    ] = None,
+    prediction: Annotated[
+        str, typer.Option(metavar="COLUMN", help="The model's answers.")
+    ] = "prediction",
+    sensitive: Sensitive = None,
+    underprivileged: Underprivileged = None,
+    bands: Bands = None,
+    metric: Metric = None,
+    threshold: Threshold = None,
+    min_group: MinGroup = 30,
+    positive: Positive = None,
+    cutoff: Annotated[
+        float | None,
+        typer.Option(help="Read the predictions as probabilities, and select above this."),
+    ] = None,
+    task: Task = None,
+    require_fair: RequireFair = False,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            help="An .html file, or a folder for report and JSON. [default: a new folder]"
+        ),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier audit's folder.")
+    ] = False,
+    open_report: OpenReport = False,
+) -> None:
+    """Measure the fairness of any model's predictions."""
+    with _user_errors():
+        from fairautoml import auditing
+        from fairautoml.cli.auditing import present_audit
+
+        result = auditing.audit(
+            data,
+            prediction=prediction,
+            target=target,
+            sensitive_features=sensitive,
+            metric=metric,
+            threshold=threshold,
+            underprivileged=underprivileged,
+            bands=bands,
+            min_group=min_group,
+            positive=positive,
+            cutoff=cutoff,
+            task=task,
+        )
+        report = present_audit(result, output, overwrite)
+    _finish(report, open_report, failed=require_fair and not result.fair)
+
+
+@contextmanager
+def _user_errors() -> Iterator[None]:
+    try:
+        yield
+    except FairAutoMLError as error:
+        fail(str(error))
+        raise typer.Exit(BAD_INPUT) from None
+    except BrokenPipeError:
+        raise  # the reader of our output left, which typer handles
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        fail(
+            f"{error.strerror or error}{place}. Check the path, its permissions and the free space."
+        )
+        raise typer.Exit(BAD_INPUT) from None
+    except KeyboardInterrupt:
+        fail("Interrupted. Earlier output is unchanged.")
+        sys.stdout.flush()
+        # A learner may still be running on another thread, and would crash a normal exit.
+        os._exit(INTERRUPTED)
+
+
+def _finish(report: Path, open_report: bool, failed: bool) -> None:
+    if open_report:
+        typer.launch(report.resolve().as_uri())
+    if failed:
+        raise typer.Exit(NOT_FAIR)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as for Ctrl-C
+    app(prog_name="fairautoml")

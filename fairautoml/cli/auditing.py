@@ -1,0 +1,65 @@
+"""`fairautoml audit`: show an audit in the terminal, and write its report."""
+
+from pathlib import Path
+
+from fairautoml import run_folder
+from fairautoml.atomic import replacing, unused_path
+from fairautoml.auditing import Audit
+from fairautoml.cli.console import say, show_notes, show_table, show_verdict
+from fairautoml.errors import FairAutoMLError
+from fairautoml.figures.groups import GroupTable
+from fairautoml.figures.record import to_json
+from fairautoml.names import quote
+from fairautoml.report import tables
+
+_RECORD = "audit.json"
+
+
+def present_audit(audit: Audit, output: Path | None, overwrite: bool) -> Path:
+    report = _write(audit, output or unused_path("fairautoml-audit"), overwrite)
+    show_notes(audit.notes)
+    for attribute in audit.assessment.attributes:
+        for table in attribute.tables:
+            _show_groups(attribute.name, table)
+        rows = tables.fairness_rows(attribute, audit.standard)
+        show_table(
+            ["metric", "value", "95% interval", "bar"],
+            [(r.name, r.value, r.interval, r.bar) for r in rows],
+        )
+    for table in audit.assessment.intersections:
+        _show_groups("Combinations, for information", table)
+    show_verdict(audit.verdict)
+    say()
+    say(f"Report: {report}", "bold")
+    return report
+
+
+def _write(audit: Audit, output: Path, overwrite: bool) -> Path:
+    is_page = output.suffix.lower() in (".html", ".htm")
+    report = output if is_page else output / run_folder.REPORT
+    if run_folder.belongs_to_a_run(report) or (not is_page and output.is_file()):
+        raise FairAutoMLError(f"{output} is in use, and is not an audit. Choose another --output.")
+    if not is_page and report.exists() and not overwrite:
+        raise FairAutoMLError(f"{output} holds an earlier report. Add --overwrite to replace it.")
+    audit.report(report)
+    if not is_page:
+        with replacing(output / _RECORD) as partial:
+            partial.write_text(to_json(audit), encoding="utf-8")
+    return report
+
+
+def _show_groups(title: str, table: GroupTable) -> None:
+    # The two rates that are 1 minus another are left to the report, to fit a narrow terminal.
+    columns = [name for name in tables.group_columns(table) if name not in ("fnr", "tnr", "base")]
+    rows = [
+        [
+            row.name + " (underprivileged)" * row.underprivileged,
+            f"{row.samples:,}",
+            *(tables.group_cell(row, name) for name in columns),
+        ]
+        for row in table.rows
+    ]
+    header = ["group", "samples", *(tables.FIGURE_NAMES[name] for name in columns)]
+    show_table(
+        header, rows, title if table.label is None else f"{title}: selecting {quote(table.label)}"
+    )

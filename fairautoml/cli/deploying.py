@@ -1,0 +1,42 @@
+"""`fairautoml predict` and `fairautoml export`."""
+
+from pathlib import Path
+
+from fairautoml import model_file, run_folder
+from fairautoml.atomic import unused_path
+from fairautoml.cli.console import say, show_notes
+from fairautoml.errors import FairAutoMLError
+from fairautoml.model import Model
+from fairautoml.names import counted
+from fairautoml.scoring import score_file
+
+
+def run_prediction(
+    run: Path, data: Path, output: Path | None, name: str | None, explain: bool
+) -> None:
+    model = model_file.load(run, name)
+    output = output or unused_path("scored", ".csv")
+    _check_not_part_of_a_run(output)
+    scored = score_file(model, data, output, explain)
+    say(f"Wrote {counted(scored.rows, 'prediction')} from {model.name} to {output}.")
+    show_notes(scored.notes, most=len(scored.notes))
+    _warn_if_unfair(model)
+
+
+def run_export(run: Path, output: Path | None, name: str | None) -> None:
+    model = model_file.load(run, name)
+    output = output or unused_path("model", ".zip")
+    _check_not_part_of_a_run(output)
+    model_file.export(model, output)
+    say(f"Wrote {model.name} to {output}.")
+    _warn_if_unfair(model)
+
+
+def _check_not_part_of_a_run(output: Path) -> None:
+    if run_folder.belongs_to_a_run(output):
+        raise FairAutoMLError(f"{output} is part of a run. Choose another --output.")
+
+
+def _warn_if_unfair(model: Model) -> None:
+    if model.fair is False:
+        say(f"Warning: {model.verdict[0]}", "yellow")

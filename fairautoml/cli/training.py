@@ -1,0 +1,118 @@
+"""`fairautoml train`: read, search, write the run, and say what was found."""
+
+import shlex
+from dataclasses import dataclass, replace
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fairautoml import formats, run_folder
+from fairautoml.atomic import unused_path
+from fairautoml.cli.console import progress_bar, say, show_notes, show_table, show_verdict
+from fairautoml.data.reading import read_whole
+from fairautoml.errors import FairAutoMLError
+from fairautoml.names import counted, quote
+from fairautoml.options import Options
+from fairautoml.problem import Problem, build_problem
+
+if TYPE_CHECKING:
+    from fairautoml.figures.record import RunRecord
+
+_SHOWN_MODELS = 6
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Path | None
+    target: str | None
+    sensitive: list[str]
+    test: Path | None
+    output: Path | None
+    overwrite: bool
+    started: float
+
+
+def run_training(request: Request, options: Options) -> tuple[Path, bool]:
+    """Returns the report's path, and whether a fair model was found."""
+    if request.output:
+        run_folder.check_destination(request.output, request.overwrite)
+    problem = _read_problem(request, options)
+
+    # The learners load only now, so that bad input is refused at once.
+    from fairautoml import engine
+    from fairautoml.outside_rows import read_outside_rows
+    from fairautoml.run_files import write_run
+
+    test = read_outside_rows(read_whole(request.test), problem) if request.test else None
+    problem = replace(problem, notes=problem.notes + (test.notes if test else []))
+    _introduce(problem, target_was_named=request.target is not None)
+    with progress_bar() as progress:
+        run = engine.train(problem, options, request.started, progress, test)
+        progress(0.99, "Writing the report")
+        folder = request.output or unused_path("fairautoml-run")
+        with run_folder.building(folder, request.overwrite) as partial:
+            write_run(run, partial)
+
+    _show_leaderboard(run.record)
+    show_verdict(run.verdict)
+    report, typed = folder / run_folder.REPORT, shlex.quote(str(folder))
+    say()
+    say(f"Report: {report}", "bold")
+    say("Next:")
+    say(f"  fairautoml predict {typed} new.csv --output scored.csv")
+    say(f"  fairautoml export {typed} --output model.zip")
+    return report, bool(run.model().fair)
+
+
+def _read_problem(request: Request, options: Options) -> Problem:
+    path = request.data
+    if path is None:
+        say("No data file was given, so this run uses the bundled sample: UCI Adult (CC BY 4.0).")
+        path = Path(str(resources.files("fairautoml.sample_data") / "adult.csv.gz"))
+    table = read_whole(path)
+    outcome = table.column(request.target or table.names[-1])
+    sensitive = table.columns(request.sensitive)
+    if outcome.name in [column.name for column in sensitive]:
+        raise FairAutoMLError(
+            f"{quote(outcome.name)} cannot be both the target and an attribute. "
+            "Name the column to predict with --target."
+        )
+    features = replace(table, frame=table.frame.drop(columns=outcome.name))
+    return build_problem(features, outcome, sensitive, options)
+
+
+def _introduce(problem: Problem, target_was_named: bool) -> None:
+    target = problem.target
+    say(
+        f"Read {counted(len(problem.y), 'row')} and {counted(len(problem.encoder.features), 'feature')}."
+    )
+    task = (
+        f"{target.task}, {len(target.labels)} classes"
+        if target.task == "multiclass"
+        else target.task
+    )
+    if target.task == "binary":
+        task += f"; positive label {quote(target.labels[1])}"
+    say(f"Target: {quote(target.name)}{'' if target_was_named else ', the last column'} ({task}).")
+    if problem.attributes:
+        say(f"Fair means: {problem.standard.metric.name} {problem.standard.bar}.")
+    show_notes(problem.notes)
+    for warning in problem.warnings:
+        say(f"  Warning: {warning}", "yellow")
+
+
+def _show_leaderboard(run: "RunRecord") -> None:
+    standard, is_judged = run.standard, bool(run.data.groups)
+    header = ["model", run.loss_name, *["accuracy"] * bool(run.data.labels)]
+    header += [standard.metric.key, "fair"] * is_judged
+    rows = []
+    for model in run.ranked[:_SHOWN_MODELS]:
+        figures = model.assessment
+        row = [f"{'*' if model.name == run.best else ' '} {model.name}", formats.number(model.loss)]
+        if run.data.labels:
+            row.append(formats.percent(figures.performance.metrics["accuracy"]))
+        if is_judged:
+            fair = "yes" if figures.clears else "borderline" if figures.fair else "no"
+            row += [formats.against(figures.fairness, standard), fair]
+        rows.append(row)
+    show_table(header, rows, f"The top {len(rows)} of {counted(len(run.models), 'model')} (* best)")

@@ -1,0 +1,115 @@
+"""Cells as categories: their text, and when two spellings are one value."""
+
+import datetime
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairautoml.arrays import Array
+from fairautoml.data.table import Column
+from fairautoml.names import fold, listed, quote, quoted
+
+# These stand for "no value" wherever they appear.
+BLANKS = frozenset(
+    {"", "?", "n/a", "nan", "null", "<na>", "nat", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+)
+# These do among numbers and dates, but may be a real category: a country, a degree.
+NUMERIC_BLANKS = BLANKS | {
+    "na",
+    "n.a.",
+    "none",
+    "nil",
+    "missing",
+    "unknown",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+}
+
+_PLAIN_NUMBER = re.compile(r"([+-]?\d+)(?:\.(\d+)|,(\d{1,2}|\d{4,}))")
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.date):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value).strip()
+
+
+def key(text: str, exact: bool = False) -> str:
+    """What identifies a category. `exact` keeps letter case apart; 2 and 2.0 are always one."""
+    if number := _PLAIN_NUMBER.fullmatch(text):
+        decimals = (number[2] or number[3]).rstrip("0")
+        return f"{number[1]}.{decimals}" if decimals else number[1]
+    return text if exact else fold(text)
+
+
+def distinct(cells: pd.Series) -> tuple[Array, list[object]]:
+    """Each row's position among the distinct values, or -1 for a null."""
+    try:
+        codes, values = pd.factorize(cells.array)
+    except (TypeError, NotImplementedError):  # lists and other values that have no hash
+        codes, values = pd.factorize(cells.map(str, na_action="ignore").array)
+    return codes, values.tolist()
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column's categories, commonest first, and each row's place among them (-1: blank)."""
+
+    codes: Array
+    names: list[str]
+    values: list[object]  # as the user's data held them
+    counts: Array
+    merges: list[str]
+
+    def without(self, blanks: frozenset[str]) -> "Levels":
+        """The same, with further spellings taken as blank."""
+        return self.taking([i for i, name in enumerate(self.names) if fold(name) not in blanks])
+
+    def taking(self, places: list[int]) -> "Levels":
+        recode = np.full(len(self.names) + 1, -1)
+        recode[places] = np.arange(len(places))
+        names, values = [self.names[i] for i in places], [self.values[i] for i in places]
+        return Levels(recode[self.codes], names, values, self.counts[places], self.merges)
+
+    def merge_notes(self, column: str) -> list[str]:
+        if not self.merges:
+            return []
+        return [f"In {quote(column)}, read {listed(self.merges, 4)}."]
+
+
+def read_levels(column: Column, exact: bool = False) -> Levels:
+    codes, values = distinct(column.cells)
+    texts = [as_text(value) for value in values]
+    counts = np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+    spellings: dict[str, list[int]] = {}
+    for place in np.argsort(-counts, kind="stable").tolist():
+        if texts[place].casefold() not in BLANKS:
+            spellings.setdefault(key(texts[place], exact), []).append(place)
+    sizes = counts.tolist()
+    # Ties go by name, so that the order of the rows makes no difference.
+    ranked = sorted(spellings.items(), key=lambda item: (-sum(sizes[i] for i in item[1]), item[0]))
+    recode = np.full(len(values) + 1, -1)
+    merges = []
+    for level, (_, places) in enumerate(ranked):
+        recode[places] = level
+        if others := sorted({texts[i] for i in places} - {texts[places[0]]}):
+            merges.append(f"{quoted(others, 3)} as {quote(texts[places[0]])}")
+    commonest = [places[0] for _, places in ranked]
+    merged = recode[codes]
+    return Levels(
+        codes=merged,
+        names=[texts[i] for i in commonest],
+        values=[values[i] for i in commonest],
+        counts=np.bincount(merged + 1, minlength=len(ranked) + 1)[1:],
+        merges=merges,
+    )

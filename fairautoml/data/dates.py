@@ -1,0 +1,100 @@
+"""Cells as dates."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from fairautoml.arrays import Array
+from fairautoml.data.cells import NUMERIC_BLANKS, as_text, distinct
+from fairautoml.data.table import Column
+from fairautoml.errors import FairAutoMLError
+from fairautoml.names import quote
+
+_TIME = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
+_YEAR_FIRST = r"\d{4}(?:[-/.]\d{1,2}[-/.]\d{1,2}|-(?:0[1-9]|1[0-2]))"
+_YEAR_LAST = r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d\d)"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_IN_WORDS = (
+    rf"(?:[a-z]+,? )?(?:{_DAY}[ /-]?{_MONTH}|{_MONTH}[ /-]{_DAY}),?[ /-]?(?:\d{{4}}|\d\d)"
+    rf"|{_MONTH},?[ -]\d{{4}}|\d{{4}}[ -]{_MONTH}[ -]\d{{1,2}}"
+)
+_DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}){_TIME}"
+_PIVOT_YEAR = 40  # two-digit years below it are 20xx; fixed, so that results do not drift
+
+
+def holds_dates(column: Column) -> bool:
+    texts = map(as_text, distinct(column.cells.dropna().iloc[:2000])[1])
+    found = [
+        bool(re.fullmatch(_DATE, text)) for text in texts if text.lower() not in NUMERIC_BLANKS
+    ]
+    return sum(found) > 0.8 * len(found)
+
+
+def read_dates(column: Column, usual_day_first: bool | None = None) -> tuple[Array, Array]:
+    """Each row's moment (NaT if it has none), and which cells were unreadable.
+
+    `usual_day_first` settles a column in which no cell shows the order of day and month.
+    """
+    if column.cells.dtype.kind == "M":
+        moments = _naive(pd.to_datetime(column.cells, utc=True))
+        return moments, np.zeros(len(moments), dtype=bool)
+    codes, values = distinct(column.cells)
+    texts = pd.Series([*map(as_text, values), ""], dtype="str")  # the last stands for nulls
+    dates = texts.where(texts.str.fullmatch(_DATE))
+    is_year_last = dates.str.match(_YEAR_LAST)
+    if is_year_last.any():
+        dates[is_year_last] = _put_year_first(dates[is_year_last], column, usual_day_first)
+    dates = dates.str.replace(r"^(\d+[ /-]?[A-Za-z]+[ /-]?)(\d\d)\b", _with_century, regex=True)
+    moments = _naive(pd.to_datetime(dates, format="mixed", errors="coerce", utc=True))
+    is_blank = texts.str.lower().isin(NUMERIC_BLANKS).to_numpy()
+    return moments[codes], (np.isnat(moments) & ~is_blank)[codes]
+
+
+def _naive(moments: pd.Series) -> Array:
+    return pd.DatetimeIndex(moments).tz_localize(None).to_numpy().astype("datetime64[s]")
+
+
+def _full_year(year: str) -> str:
+    return year if len(year) == 4 else f"{20 if int(year) < _PIVOT_YEAR else 19}{year}"
+
+
+def _with_century(found: re.Match[str]) -> str:
+    return found[1] + _full_year(found[2])
+
+
+def _put_year_first(dates: pd.Series, column: Column, usual_day_first: bool | None) -> pd.Series:
+    parts = dates.str.extract(rf"^{_YEAR_LAST}(.*)")
+    parts.columns = ["left", "separator", "right", "year", "time"]
+    day_first = _day_first(dates, parts, column, usual_day_first)
+    day, month = (parts.left, parts.right) if day_first else (parts.right, parts.left)
+    year = parts.year.map(_full_year)
+    return year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts.time
+
+
+def _day_first(dates: pd.Series, parts: pd.DataFrame, column: Column, usual: bool | None) -> bool:
+    left, right = parts.left.astype(int), parts.right.astype(int)
+    known = column.notation.day_first
+    shown = {order for order, day in ((True, left), (False, right)) if (day > 12).any()}
+    if column.name in known:
+        shown.add(known[column.name])
+    if len(shown) == 2:
+        raise FairAutoMLError(
+            f"Column {quote(column.name)} has some dates with the day first and some with the "
+            "month first. Write them all as YYYY-MM-DD."
+        )
+    if not shown and (left == right).all():
+        return True
+    if shown:
+        known[column.name] = shown.pop()
+    elif (parts.separator == ".").all():  # those who write dots put the day first
+        known[column.name] = True
+    elif usual is not None:
+        known[column.name] = usual
+    else:
+        raise FairAutoMLError(
+            f"In column {quote(column.name)}, day and month are ambiguous, as in "
+            f"{quote(dates[left != right].iloc[0])}. Write the dates as YYYY-MM-DD."
+        )
+    return known[column.name]

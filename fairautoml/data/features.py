@@ -1,0 +1,215 @@
+"""What each feature column means, and how its cells become the learners' numbers.
+
+These are fitted once, stored in the model file, and applied alike to every later table.
+"""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fairautoml.arrays import Array
+from fairautoml.data.cells import BLANKS, NUMERIC_BLANKS, as_text, distinct, key
+from fairautoml.data.dates import read_dates
+from fairautoml.data.numbers import first_unreadable, read_numbers
+from fairautoml.data.table import Column, Table
+from fairautoml.errors import FairAutoMLError
+from fairautoml.names import counted, matches, quote, quoted
+
+# Cells that training did not prepare for, counted by (column, what was found).
+Surprises = Counter[tuple[str, str]]
+
+_BLANK = "blank, where training had none"
+_UNSEEN = "a category that training did not have, or had too rarely"
+_UNREADABLE = "unreadable, and taken as blank"
+_FARTHEST = 1e6  # in units of `spread`; keeps infinities and giants within float32
+
+
+@dataclass(frozen=True)
+class NumberFeature:
+    kind: ClassVar[str] = "number"
+    width: ClassVar[int] = 1
+    name: str
+    centre: float
+    spread: float
+    has_blanks: bool
+    has_stray_text: bool
+    percent_unit: float
+    largest_percent: float | None  # set if training wrote every value with a % sign
+
+    def encode(self, column: Column, surprises: Surprises) -> list[Array]:
+        numbers = read_numbers(column)
+        _check_readable(column, numbers.is_unreadable, self.has_stray_text, "numbers", surprises)
+        values = numbers.values(self.percent_unit)
+        if self.largest_percent is not None:
+            is_in_points = ~numbers.is_percent & (np.abs(values) > max(1, 2 * self.largest_percent))
+            if is_in_points.any():
+                raise FairAutoMLError(
+                    f"Column {quote(column.name)} held percentages in training, but has "
+                    f"{first_unreadable(column, is_in_points)} here. Write 45% or 0.45, not 45."
+                )
+        # Centred before float32, which would lose the differences between large numbers.
+        with np.errstate(over="ignore"):
+            scaled = np.clip((values - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
+        if not self.has_blanks:
+            _fill_blanks(self.name, scaled, 0.0, surprises)
+        return [scaled]
+
+
+@dataclass(frozen=True)
+class CategoryFeature:
+    """Codes follow `levels`, in which "" is the blank. The next code is for all other values."""
+
+    kind: ClassVar[str] = "category"
+    width: ClassVar[int] = 1
+    name: str
+    levels: list[str]
+    exact: bool
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        codes = {key(level, self.exact): code for code, level in enumerate(self.levels)}
+        # A spreadsheet strips the zeros from 007, and capitalizes true and false.
+        lenient = {_lenient(text): code for text, code in reversed(codes.items())}
+        return lenient | codes
+
+    def _code(self, text: str) -> int:
+        if text.casefold() in BLANKS:
+            text = ""
+        for spelling in (key(text, self.exact), _lenient(key(text, self.exact))):
+            if spelling in self._codes:
+                return self._codes[spelling]
+        if text.casefold() in NUMERIC_BLANKS and "" in self._codes:
+            return self._codes[""]
+        return len(self.levels)
+
+    def encode(self, column: Column, surprises: Surprises) -> list[Array]:
+        places, values = distinct(column.cells)
+        texts = [*map(as_text, values), ""]  # the last stands for nulls
+        codes = np.array([self._code(text) for text in texts])[places]
+        is_other = codes == len(self.levels)
+        if is_other.any():
+            is_blank = np.array([text.casefold() in BLANKS for text in texts])[places]
+            surprises[self.name, _BLANK] += int((is_other & is_blank).sum())
+            surprises[self.name, _UNSEEN] += int((is_other & ~is_blank).sum())
+        return [codes]
+
+
+@dataclass(frozen=True)
+class DateFeature:
+    """Becomes the days since `centre`, the month, the weekday and the hour."""
+
+    kind: ClassVar[str] = "date"
+    width: ClassVar[int] = 4
+    name: str
+    centre: float  # days since 1970
+    has_blanks: bool
+    has_stray_text: bool
+    day_first: bool | None
+
+    def encode(self, column: Column, surprises: Surprises) -> list[Array]:
+        moments, is_unreadable = read_dates(column, self.day_first)
+        _check_readable(column, is_unreadable, self.has_stray_text, "dates", surprises)
+        days = days_since_1970(moments)
+        if not self.has_blanks:
+            _fill_blanks(self.name, days, self.centre, surprises)
+        whole = np.floor(days)
+        months = (
+            np.nan_to_num(whole).astype("int64").astype("datetime64[D]").astype("datetime64[M]")
+        )
+        month = np.where(np.isnan(days), np.nan, months.astype("int64") % 12 + 1)
+        return [days - self.centre, month, (whole + 3) % 7, (days - whole) * 24]
+
+
+Feature = NumberFeature | CategoryFeature | DateFeature
+_KINDS: dict[str, type[Feature]] = {
+    kind.kind: kind for kind in (NumberFeature, CategoryFeature, DateFeature)
+}
+
+
+@dataclass(frozen=True)
+class Encoder:
+    features: list[Feature]
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @cached_property
+    def starts(self) -> Array:
+        """Where each feature's columns begin in the matrix; the last entry is its width."""
+        return np.cumsum([0] + [feature.width for feature in self.features])
+
+    @property
+    def category_counts(self) -> Array:
+        """For each column of the matrix: how many codes it has, or 0 if it is a number."""
+        counts = [len(f.levels) + 1 if isinstance(f, CategoryFeature) else 0 for f in self.features]
+        return np.repeat(counts, np.diff(self.starts))
+
+    def encode(self, table: Table, surprises: Surprises) -> Array:
+        present = set(table.names)
+        absent = [n for n in self.names if n not in present and not matches(n, table.names)]
+        if absent:
+            raise FairAutoMLError(
+                f"{table.source} lacks the column {quoted(absent)}, which the model needs. "
+                "Add it, or check its spelling."
+            )
+        matrix = np.empty((len(table), self.starts[-1]), dtype=np.float32)
+        for feature, start in zip(self.features, self.starts, strict=False):
+            for offset, values in enumerate(feature.encode(table.column(feature.name), surprises)):
+                matrix[:, start + offset] = values
+        return matrix
+
+    def by_feature(self, contributions: Array) -> Array:
+        """Add up each feature's columns in (rows, matrix columns + base, outputs)."""
+        return np.add.reduceat(contributions, self.starts, axis=1)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{"kind": feature.kind, **asdict(feature)} for feature in self.features]
+
+    @classmethod
+    def from_json(cls, entries: list[dict[str, Any]]) -> "Encoder":
+        fields = [{name: entry[name] for name in entry.keys() - {"kind"}} for entry in entries]
+        return cls(
+            [_KINDS[entry["kind"]](**each) for entry, each in zip(entries, fields, strict=True)]
+        )
+
+
+def days_since_1970(moments: Array) -> Array:
+    return (moments - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+
+
+def describe_surprises(surprises: Surprises) -> list[str]:
+    return [
+        f"{counted(count, 'cell')} in {quote(name)}: {finding}."
+        for (name, finding), count in surprises.items()
+        if count
+    ]
+
+
+def _lenient(text: str) -> str:
+    if text.isdigit():
+        return text.lstrip("0") or "0"
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
+def _fill_blanks(name: str, values: Array, typical: float, surprises: Surprises) -> None:
+    is_blank = np.isnan(values)
+    if is_blank.any():
+        surprises[name, _BLANK] += int(is_blank.sum())
+        values[is_blank] = typical
+
+
+def _check_readable(
+    column: Column, is_unreadable: Array, tolerated: bool, kind: str, surprises: Surprises
+) -> None:
+    if not is_unreadable.any():
+        return
+    if not tolerated:
+        raise FairAutoMLError(
+            f"Column {quote(column.name)} must hold {kind}, got "
+            f"{first_unreadable(column, is_unreadable)}. Correct that cell, or leave it blank."
+        )
+    surprises[column.name, _UNREADABLE] += int(is_unreadable.sum())

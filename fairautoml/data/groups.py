@@ -1,0 +1,147 @@
+"""Sensitive attributes: who is in which group, and which groups are underprivileged."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from fairautoml import limits
+from fairautoml.arrays import Array
+from fairautoml.data.cells import NUMERIC_BLANKS, key, read_levels
+from fairautoml.data.column_types import FEW_VALUES, holds_numbers, stray_notes
+from fairautoml.data.numbers import read_numbers
+from fairautoml.data.table import Column
+from fairautoml.errors import FairAutoMLError
+from fairautoml.names import listed, matches, quote, quoted, resolve
+from fairautoml.options import Options
+
+UNKNOWN = "(no value)"
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    groups: list[str]
+    codes: Array  # each row's group; len(groups) where it has none
+    cuts: tuple[float, ...] = ()
+    underprivileged: tuple[str, ...] = ()
+
+    @property
+    def sizes(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.groups) + 1)[:-1]
+
+    def take(self, rows: Array) -> "Attribute":
+        return replace(self, codes=self.codes[rows])
+
+
+def read_attributes(columns: list[Column], options: Options) -> tuple[list[Attribute], list[str]]:
+    """The attributes, and notes for the user on how they were read."""
+    names = [column.name for column in columns]
+    if not columns and (options.bands or options.underprivileged):
+        raise FairAutoMLError("--underprivileged and --bands need an attribute. Add --sensitive.")
+    bands = {resolve(n, names, "sensitive column"): cuts for n, cuts in options.bands.items()}
+    notes: list[str] = []
+    attributes = [read_attribute(column, bands.get(column.name, ()), notes) for column in columns]
+    marked = [_find_group(text, attributes) for text in options.underprivileged]
+    return [
+        replace(each, underprivileged=tuple(g for g in each.groups if (each.name, g) in marked))
+        for each in attributes
+    ], notes
+
+
+def read_attribute(column: Column, cuts: tuple[float, ...], notes: list[str]) -> Attribute:
+    numbers = read_numbers(column)
+    is_numeric = holds_numbers(numbers)
+    if cuts and not is_numeric:
+        raise FairAutoMLError(f"--bands is for numbers, but {quote(column.name)} holds text.")
+    values = numbers.values()
+    finite = values[np.isfinite(values)]
+    if is_numeric and (cuts or len(np.unique(finite)) > FEW_VALUES):
+        attribute = _banded(column.name, values, cuts or _quartiles(finite))
+        notes += stray_notes(column, numbers.is_unreadable)
+        if not cuts:
+            notes.append(
+                f"Split {quote(column.name)} at its quartiles: {listed(attribute.groups)}. "
+                "--bands sets other cut points."
+            )
+    else:
+        levels = read_levels(column)
+        if is_numeric:
+            levels = levels.without(NUMERIC_BLANKS)
+        _check_group_count(column.name, len(levels.names))
+        order = sorted(
+            range(len(levels.names)),
+            key=lambda i: (
+                values[(levels.codes == i).argmax()] if is_numeric else key(levels.names[i])
+            ),
+        )
+        levels = levels.taking(order)
+        codes = np.where(levels.codes < 0, len(order), levels.codes)
+        attribute = Attribute(column.name, levels.names, codes)
+        notes += levels.merge_notes(column.name)
+    return attribute
+
+
+def intersect(attributes: list[Attribute]) -> Attribute:
+    """The combinations of groups that occur, as one attribute."""
+    rows = len(attributes[0].codes)
+    codes, is_known = np.zeros(rows, dtype=np.int64), np.ones(rows, dtype=bool)
+    for attribute in attributes:
+        is_known &= attribute.codes < len(attribute.groups)
+        # Renumbered at each step, so that many attributes cannot overflow.
+        codes = _renumbered(codes * (len(attribute.groups) + 1) + attribute.codes)
+    codes[is_known] = _renumbered(codes[is_known])
+    count = int(codes[is_known].max(initial=-1)) + 1
+    codes[~is_known] = count
+    example = np.zeros(count + 1, dtype=np.int64)
+    example[codes] = np.arange(rows)
+    groups = [" × ".join(a.groups[a.codes[row]] for a in attributes) for row in example[:count]]
+    return Attribute(" × ".join(a.name for a in attributes), groups, codes)
+
+
+def _renumbered(codes: Array) -> Array:
+    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+
+
+def _check_group_count(name: str, count: int) -> None:
+    if count > limits.MAX_GROUPS:
+        raise FairAutoMLError(
+            f"The attribute {quote(name)} has {count:,} groups, over the limit of "
+            f"{limits.MAX_GROUPS}. Merge the small ones."
+        )
+
+
+def _quartiles(values: Array) -> tuple[float, ...]:
+    cuts = np.unique(np.quantile(values, [0.25, 0.5, 0.75], method="higher"))
+    above_least = values[values > values.min()]
+    # Where a quarter share the least value, they are a band of their own.
+    return tuple(np.unique(np.maximum(cuts, above_least.min())).tolist())
+
+
+def _banded(name: str, values: Array, cuts: tuple[float, ...]) -> Attribute:
+    _check_group_count(name, len(cuts) + 1)
+    points = [f"{cut:.10g}" for cut in cuts]
+    between = [f"{low} to under {high}" for low, high in pairwise(points)]
+    groups = [f"under {points[0]}", *between, f"{points[-1]} and over"]
+    codes = np.where(np.isnan(values), len(groups), np.digitize(values, cuts))
+    return Attribute(name, groups, codes, cuts)
+
+
+def _find_group(text: str, attributes: list[Attribute]) -> tuple[str, str]:
+    """The attribute and group meant by `female` or `race=Other`."""
+    plain = [(a.name, group) for a in attributes for group in a.groups]
+    qualified = {f"{name}={group}": (name, group) for name, group in plain}
+    found = [(name, group) for name, group in plain if key(group) == key(text.strip())]
+    if len(found) > 1:
+        raise FairAutoMLError(
+            f"The group {quote(text)} is in {quoted(name for name, _ in found)}. "
+            f"Say which, as in {quote('='.join(found[0]))}."
+        )
+    if found:
+        return found[0]
+    name, _, group = text.partition("=")
+    for attribute in attributes:
+        if group and matches(name.strip(), [attribute.name]):
+            return attribute.name, resolve(group, attribute.groups, "group", quote(attribute.name))
+    choices = list(qualified) if "=" in text else [group for _, group in plain]
+    return qualified[resolve(text, choices, "group", quoted(a.name for a in attributes))]

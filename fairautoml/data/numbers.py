@@ -1,0 +1,139 @@
+"""Cells as numbers, however people and spreadsheets write them."""
+
+from dataclasses import dataclass
+from numbers import Number
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fairautoml.arrays import Array
+from fairautoml.data.cells import NUMERIC_BLANKS, as_text, distinct
+from fairautoml.data.table import Column
+from fairautoml.errors import FairAutoMLError
+from fairautoml.names import quote
+
+_CURRENCY = r"(?:US|R|A|C)?\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr)\b"
+_REWRITES = (
+    (rf"\s*(?:{_CURRENCY})\s*|\s*%$|^'", ""),
+    (r"^[−–]", "-"),
+    (r"^\((.+)\)$|^([\d.,]+)-$", r"-\1\2"),  # negatives, as accountants write them
+    (r"[\p{Zs}'’](\d{3})\b", r"\1"),  # thousands set apart by a space or an apostrophe
+)
+
+
+def _form(mark: str, thousands: str) -> str:
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands}]\d{{2,3}})*[{thousands}]\d{{3}}|\d+"
+    number = rf"(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?"
+    return rf"(?i)^[+-]?(?:{number}|inf|infinity)$"
+
+
+_FORMS = {".": _form(".", ","), ",": _form(",", ".")}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    written: Array  # 45% is 45 here; NaN if blank or unreadable
+    is_percent: Array
+    is_unreadable: Array
+
+    def values(self, percent_unit: float | None = None) -> Array:
+        if not self.is_percent.any():
+            return self.written
+        unit = percent_unit or self.percent_unit()
+        return np.where(self.is_percent, self.written / round(1 / unit), self.written)
+
+    def percent_unit(self) -> float:
+        """What 1% is worth beside this column's plain numbers: 0.01 among shares, else 1."""
+        return 1.0 if (np.abs(self.written[~self.is_percent]) > 1.5).any() else 0.01
+
+
+def read_numbers(column: Column) -> Numbers:
+    cells = column.cells
+    if cells.dtype.kind == "c":
+        raise FairAutoMLError(f"Complex data not supported, in column {quote(column.name)}.")
+    plain = _plain_numbers(column)
+    if plain is not None:
+        nowhere = np.zeros(len(cells), dtype=bool)
+        return Numbers(plain, nowhere, nowhere)
+    codes, values = distinct(cells)
+    texts = pa.array([*map(as_text, values), ""], pa.string())  # the last stands for nulls
+    is_typed = np.array([_is_number(value) for value in values] + [False])
+    written = _parse(pc.if_else(is_typed, "", texts), column)
+    written[is_typed] = [values[place] for place in np.flatnonzero(is_typed)]
+    is_blank = _mask(pc.is_in(pc.utf8_lower(texts), pa.array(sorted(NUMERIC_BLANKS))))
+    is_percent = _mask(pc.ends_with(texts, "%"))
+    return Numbers(written[codes], is_percent[codes], (np.isnan(written) & ~is_blank)[codes])
+
+
+def first_unreadable(column: Column, is_unreadable: Array) -> str:
+    return quote(as_text(column.cells.iloc[int(is_unreadable.argmax())]))
+
+
+def file_decimal_mark(frame: pd.DataFrame) -> str | None:
+    """The mark that most of a file's columns show, if any shows one."""
+    votes = {".": 0, ",": 0}
+    head = frame.head(max(200, 20_000 // frame.shape[1])).to_numpy(dtype=object)
+    for cells in head.T:
+        texts = {cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)}
+        if texts and (mark := _shown_mark(_fits(_bare(pa.array([t.strip() for t in texts]))))):
+            votes[mark] += 1
+    return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Number) and not isinstance(value, bool | complex)
+
+
+def _plain_numbers(column: Column) -> Array | None:
+    """The quick way, for a column that holds numbers and blanks in their usual form."""
+    cells = column.cells
+    if cells.dtype.kind in "iuf":
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    if not isinstance(cells.dtype, pd.StringDtype) or column.notation.decimal_mark != ".":
+        return None
+    texts = pa.array(cells)
+    try:
+        for part in (texts[:100], texts):  # fail early on a column of words
+            numbers = pc.cast(pc.if_else(pc.equal(part, ""), None, part), pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return numbers.to_numpy(zero_copy_only=False)
+
+
+def _parse(texts: pa.Array, column: Column) -> Array:
+    bare = _bare(texts)
+    fits = _fits(bare)
+    mark = _shown_mark(fits) or column.notation.decimal_mark
+    is_ambiguous = fits["."] & fits[","] & _mask(pc.match_substring_regex(bare, "[.,]"))
+    if mark is None and is_ambiguous.any():
+        raise FairAutoMLError(
+            f"In column {quote(column.name)}, {quote(texts[int(is_ambiguous.argmax())])} could "
+            "hold a decimal mark or a thousands separator, and nothing in the file shows which. "
+            "Save it without thousands separators and with another count of decimals, or as xlsx."
+        )
+    uses_comma = fits[","] & (~fits["."] | (mark == ","))
+    from_comma = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
+    standard = pc.if_else(uses_comma, from_comma, pc.replace_substring(bare, ",", ""))
+    numbers = pc.cast(pc.if_else(fits["."] | fits[","], standard, None), pa.float64())
+    return numbers.to_numpy(zero_copy_only=False, writable=True)
+
+
+def _bare(texts: pa.Array) -> pa.Array:
+    for pattern, replacement in _REWRITES:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def _fits(bare: pa.Array) -> dict[str, Array]:
+    return {mark: _mask(pc.match_substring_regex(bare, form)) for mark, form in _FORMS.items()}
+
+
+def _shown_mark(fits: dict[str, Array]) -> str | None:
+    points, commas = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()
+    return None if points == commas else "." if points > commas else ","
+
+
+def _mask(flags: pa.Array) -> Array:
+    return flags.to_numpy(zero_copy_only=False)

@@ -1,0 +1,143 @@
+"""A table as it arrived: named columns whose cells are not yet interpreted."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairautoml.errors import FairAutoMLError
+from fairautoml.names import quoted, resolve
+
+
+@dataclass
+class Notation:
+    """How one file writes its values. Its chunks share this, so that they agree."""
+
+    decimal_mark: str | None = "."  # None: the file does not show which it uses
+    day_first: dict[str, bool] = field(default_factory=dict)  # by column, once known
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pd.Series
+    notation: Notation
+
+
+@dataclass
+class Table:
+    frame: pd.DataFrame
+    source: str
+    notation: Notation = field(default_factory=Notation)
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def names(self) -> list[str]:
+        return self.frame.columns.tolist()
+
+    def find(self, name: str) -> str:
+        if name in self.frame.columns:
+            return name
+        return resolve(name, self.names, "column", self.source)
+
+    def column(self, name: str) -> Column:
+        name = self.find(name)
+        return Column(name, self.frame[name], self.notation)
+
+    def columns(self, names: Iterable[str]) -> list[Column]:
+        return [self.column(name) for name in dict.fromkeys(map(self.find, names))]
+
+
+def column_names(header: Iterable[object], source: str) -> list[str]:
+    names = [str(cell).strip() or f"Unnamed: {place}" for place, cell in enumerate(header)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise FairAutoMLError(
+            f"{source} repeats the column name {quoted(repeated)}. Give each its own name."
+        )
+    return names
+
+
+def as_table(data: Any, source: str, names: Sequence[str] = ()) -> Table:
+    """A table over Python data, which is never changed. `names` are for data without its own."""
+    if isinstance(data, Table):
+        return data
+    if not isinstance(data, pd.DataFrame):
+        data = _as_frame(data, source)
+    if names and isinstance(data.columns, pd.RangeIndex):
+        if data.shape[1] != len(names):
+            raise FairAutoMLError(
+                f"X has {data.shape[1]} features, but fairautoml is expecting "
+                f"{len(names)} features as input."
+            )
+        data = data.set_axis(list(names), axis=1)
+    given = data.columns.tolist()
+    tidy = column_names(given, source)
+    notation = Notation(data.attrs.get("decimal_mark", "."))  # left there by read_table
+    return Table(data if tidy == given else data.set_axis(tidy, axis=1), source, notation)
+
+
+def _as_frame(data: Any, source: str) -> pd.DataFrame:
+    if hasattr(data, "toarray"):
+        raise FairAutoMLError(f"{source} must be dense, got a sparse matrix. Call toarray() on it.")
+    if hasattr(data, "to_pandas"):
+        return data.to_pandas()
+    if isinstance(data, dict):
+        is_one_row = not any(np.ndim(value) for value in data.values())
+        return pd.DataFrame([data] if is_one_row else data)
+    if isinstance(data, list) and data and isinstance(data[0], dict):
+        return pd.DataFrame(data)
+    values = np.asarray(data, dtype=object if isinstance(data, list) else None)
+    if values.ndim != 2:
+        raise FairAutoMLError(
+            f"{source} must have rows and columns, got {values.ndim} dimensions. "
+            "Reshape your data, or pass a DataFrame."
+        )
+    return pd.DataFrame(values).infer_objects()
+
+
+def as_column(values: Any, default_name: str) -> Column:
+    """One column of Python data, matched to other columns by position."""
+    if not isinstance(values, pd.Series):
+        array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+        if array.ndim != 1:
+            raise FairAutoMLError(f"{default_name} should be a 1d array, got shape {array.shape}.")
+        values = pd.Series(array).infer_objects()
+    name = default_name if values.name is None else str(values.name)
+    return Column(name, values, Notation(values.attrs.get("decimal_mark", ".")))
+
+
+def check_length(column: Column, rows: int) -> None:
+    if len(column.cells) != rows:
+        raise FairAutoMLError(
+            f"{column.name} must have one value for each of the {rows:,} rows, "
+            f"got {len(column.cells):,}."
+        )
+
+
+def sensitive_columns(given: Any, table: Table) -> list[Column]:
+    """The attributes meant by `sensitive_features`: names of columns, or the values themselves."""
+    if given is None:
+        return []
+    if isinstance(given, str):
+        given = [given]
+    if isinstance(given, list | tuple) and all(isinstance(each, str) for each in given):
+        is_one_for_each_row = len(given) == len(table) or len(set(given)) < len(given)
+        if not is_one_for_each_row:
+            return table.columns(given)
+    if isinstance(given, pd.DataFrame | dict):
+        attributes = as_table(given, "sensitive_features")
+        columns = attributes.columns(attributes.names)
+    elif np.ndim(given) == 2:
+        names = [f"sensitive_feature_{place}" for place in range(np.shape(given)[1])]
+        columns = as_table(given, "sensitive_features", names).columns(names)
+    else:
+        columns = [as_column(given, "sensitive_features")]
+    for column in columns:
+        check_length(column, len(table))
+    return columns

@@ -1,0 +1,170 @@
+"""One run, from a problem to its record and models. The command line and Python both call this."""
+
+import datetime
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
+
+from fairautoml.choice import choose, qualifies
+from fairautoml.context import Context
+from fairautoml.errors import FairAutoMLError
+from fairautoml.families import FAMILIES
+from fairautoml.families.base import Family
+from fairautoml.figures import overview
+from fairautoml.figures.importance import Importance, summarize
+from fairautoml.figures.record import CostCurve, RunRecord
+from fairautoml.figures.sweep import sweep
+from fairautoml.mitigation.base import Job, Mitigation
+from fairautoml.mitigation.registry import MITIGATIONS
+from fairautoml.model import Model
+from fairautoml.model_file import library_versions
+from fairautoml.names import fold, listed, resolve
+from fairautoml.options import MODES, Options
+from fairautoml.outside_rows import OutsideRows
+from fairautoml.problem import Problem
+from fairautoml.scorers.base import Scorer
+from fairautoml.search import folds
+from fairautoml.search.candidates import Candidate
+from fairautoml.search.stages import Progress, Search
+from fairautoml.search.workers import Unfinished, start_workers
+from fairautoml.verdict import Verdict, judge
+
+_EXPLAINED_ROWS = (80, 200, 400)  # by effort
+_BEST_EXPLAINED_ROWS = 400
+
+
+@dataclass(frozen=True)
+class Run:
+    record: RunRecord
+    verdict: Verdict
+    models: dict[str, Model]
+
+    def model(self, name: str | None = None) -> Model:
+        return self.models[resolve(name or self.record.best, list(self.models), "model")]
+
+
+def train(
+    problem: Problem,
+    options: Options,
+    started: float,
+    progress: Progress = lambda share, stage: None,
+    test: OutsideRows | None = None,
+) -> Run:
+    """`started` is the wall-clock time from which the time limit counts."""
+    effort = MODES.index(options.mode)
+    families, mitigations = _families(options), _mitigations(problem, options, effort)
+    context = _context(problem, options, effort, started)
+    with start_workers(context, options.jobs, options.scheduler) as workers:
+        search = Search(context, workers, progress)
+        search.run(families, mitigations)
+        candidates = {each.record.name: each for each in search.candidates}
+        best = candidates[choose([each.record for each in search.candidates], options.strict).name]
+        importance, cost_curve = _study(
+            search, best, candidates[best.record.twin or best.record.name]
+        )
+        correlations = overview.correlations([each.scores for each in search.candidates])
+
+    chosen = replace(best.record, importance=importance or best.record.importance)
+    cutoff_sweep = None
+    if chosen.cutoff is not None:
+        outcomes = context.outcomes(best.scores)
+        cutoff_sweep = sweep(outcomes, context.scored_attributes, chosen.cutoff, problem.standard)
+    record = RunRecord(
+        created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        seconds=time.time() - started,
+        options=options,
+        versions=library_versions(),
+        standard=problem.standard,
+        data=overview.data_facts(problem, folds.describe(context.training)),
+        best=chosen.name,
+        models=[chosen if each is best else each.record for each in search.candidates],
+        absent=search.absent,
+        correlations=correlations,
+        cost_curve=cost_curve,
+        sweep=cutoff_sweep,
+        test_source=PurePath(test.source).name if test else None,
+        test=test.assess(best.scorer, chosen.cutoff, problem) if test else None,
+    )
+    verdicts = {model.name: judge(record, model) for model in record.models}
+    models = {
+        name: Model(
+            name=name,
+            target=problem.target,
+            inputs=problem.inputs,
+            encoder=problem.encoder,
+            scorer=candidate.scorer,
+            cutoff=candidate.record.cutoff,
+            fair=qualifies(candidate.record, options.strict) if problem.attributes else None,
+            verdict=verdicts[name].sentences,
+        )
+        for name, candidate in candidates.items()
+    }
+    return Run(record, verdicts[chosen.name], models)
+
+
+def _families(options: Options) -> list[Family]:
+    asked = {resolve(name, list(FAMILIES), "family") for name in options.families}
+    return [family for name, family in FAMILIES.items() if name in asked or not asked]
+
+
+def _mitigations(problem: Problem, options: Options, effort: int) -> list[Mitigation]:
+    task = problem.target.task
+    suited = [each for each in MITIGATIONS.values() if task in each.tasks]
+    if options.mitigations is None:
+        return [each for each in suited if each.least_effort <= effort and problem.attributes]
+    names = [name.lstrip("_") for name in options.mitigations if fold(name) != "none"]
+    asked = {resolve(name, [*MITIGATIONS, "none"], "mitigation") for name in names}
+    if asked and not problem.attributes:
+        raise FairAutoMLError("A mitigation needs an attribute to protect. Add --sensitive.")
+    if unsuited := sorted(asked - {each.name for each in suited}):
+        raise FairAutoMLError(
+            f"{listed(unsuited)} cannot be used for a {task} task. "
+            f"Choose from {listed([each.name for each in suited])}."
+        )
+    return [each for each in suited if each.name in asked]
+
+
+def _context(problem: Problem, options: Options, effort: int, started: float) -> Context:
+    deadline = None if options.time_limit is None else started + options.time_limit
+    training = folds.make_training(problem, effort, options.seed, deadline)
+    return Context(
+        training=training,
+        trial=folds.thinned(training, effort),
+        encoder=problem.encoder,
+        attributes=problem.attributes,
+        labels=problem.target.label_names,
+        standard=problem.standard,
+        asked_cutoff=options.cutoff,
+        effort=effort,
+        explained=problem.X[training.sample(np.arange(len(problem.y)), _EXPLAINED_ROWS[effort])],
+    )
+
+
+def _study(
+    search: Search, best: Candidate, twin: Candidate
+) -> tuple[Importance | None, CostCurve | None]:
+    """What only the winner gets, time allowing: SHAP on more rows, and the cost of fairness."""
+    jobs: list[Job] = [partial(_explain, scorer=best.scorer)]
+    if twin.as_twin and search.prepared:
+        name, prepared = next(iter(search.prepared.items()))
+        jobs.append(
+            partial(
+                overview.cost_curve,
+                mitigation=MITIGATIONS[name],
+                name=twin.record.name,
+                twin=twin.as_twin,
+                prepared=prepared,
+            )
+        )
+    results = search.run_jobs(jobs, "Explaining the best model", 0.05)
+    importance, *curves = [None if isinstance(each, Unfinished) else each for each in results]
+    return importance, curves[0] if curves else None
+
+
+def _explain(context: Context, scorer: Scorer) -> Importance:
+    training = context.training
+    rows = training.X[training.sample(np.arange(len(training.y)), _BEST_EXPLAINED_ROWS)]
+    return summarize(scorer.contributions(rows), rows, context.encoder, context.labels)

@@ -1,0 +1,87 @@
+"""Figures about a run as a whole: its data, its models' likeness, and the cost of fairness."""
+
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from fairautoml.arrays import Array
+from fairautoml.context import Context
+from fairautoml.data.groups import UNKNOWN, Attribute
+from fairautoml.figures.groups import OVERALL
+from fairautoml.figures.record import CostCurve, CostPoint, DataFacts, GroupFacts
+from fairautoml.limits import MIN_SHOWN_ROWS
+from fairautoml.metrics.dependence import ranks
+from fairautoml.metrics.fairness import measure
+from fairautoml.metrics.performance import defined
+from fairautoml.metrics.scores import baseline_loss, probabilities
+from fairautoml.mitigation.base import Mitigation, Twin
+from fairautoml.problem import Problem
+
+_CORRELATED_VALUES = 10_000
+
+
+def data_facts(problem: Problem, validation: str) -> DataFacts:
+    target = problem.target
+    return DataFacts(
+        source=PurePath(problem.source).name,  # a path would tell a reader of this machine
+        sha256=problem.fingerprint(),
+        rows=len(problem.y),
+        target=target.name,
+        task=target.task,
+        labels=target.label_names,
+        validation=validation,
+        baseline_loss=baseline_loss(problem.y, target.task == "regression"),
+        groups={each.name: _group_facts(problem, each) for each in problem.attributes},
+        columns=problem.columns,
+        proxies=problem.proxies,
+        notes=problem.notes,
+        warnings=problem.warnings,
+    )
+
+
+def _group_facts(problem: Problem, attribute: Attribute) -> list[GroupFacts]:
+    classes = len(problem.target.labels)
+
+    def facts(name: str, kind: str, y: Array) -> GroupFacts:
+        rates = None
+        if len(y) >= MIN_SHOWN_ROWS:
+            rates = (np.bincount(y, minlength=classes) / len(y)).tolist() if classes else [y.mean()]
+        return GroupFacts(name, kind, len(y), name in attribute.underprivileged, rates)
+
+    groups = [
+        facts(name, "group", problem.y[attribute.codes == i])
+        for i, name in enumerate(attribute.groups)
+    ]
+    unknown = problem.y[attribute.codes == len(attribute.groups)]
+    return [
+        facts(OVERALL, "overall", problem.y),
+        *groups,
+        *([facts(UNKNOWN, "unknown", unknown)] if len(unknown) else []),
+    ]
+
+
+def correlations(scores: list[Array]) -> list[list[float | None]]:
+    """Spearman's, between each two models. Beyond two classes, over all classes' probabilities."""
+    step = max(1, scores[0].size // _CORRELATED_VALUES)
+    values = [
+        each[::step] if each.shape[1] == 1 else probabilities(each[::step]) for each in scores
+    ]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        matrix = np.atleast_2d(np.corrcoef([ranks(each.ravel()) for each in values]))
+    return [[defined(value) for value in row] for row in matrix.round(3)]
+
+
+def cost_curve(
+    context: Context, mitigation: Mitigation, name: str, twin: Twin, prepared: list[Any]
+) -> CostCurve:
+    training = context.training
+    points = [
+        CostPoint(
+            training.loss(training.scored, scores),
+            [measure(tally, context.standard).value for tally in context.tallies(scores)],
+        )
+        for scores in [twin.fit.scores, *mitigation.cost_path(context, twin, prepared)]
+        if context.outcomes(scores).flaw is None
+    ]
+    return CostCurve(name, mitigation.name, points)

@@ -1,0 +1,1 @@
+"""Loss, group rates, fairness and their intervals, computed from counts."""

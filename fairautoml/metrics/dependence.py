@@ -1,0 +1,104 @@
+"""How strongly two columns depend on each other, from their table of counts."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairautoml.arrays import Array
+from fairautoml.data.table import as_column, check_length
+
+_BINS = 10
+_MAX_POOLED_LEVELS = 30
+
+
+def maximal_correlation(a: Any, b: Any) -> float:
+    """The largest correlation that any f(a) and g(b) can have, from 0 to 1.
+
+    Numbers with more than ten distinct values are cut at their deciles. A missing value is a
+    category of its own. Many categories on few rows inflate the figure.
+    """
+    first, second = as_column(a, "a"), as_column(b, "b")
+    check_length(second, len(first.cells))
+    return float(table_correlation(crosstab(discretize(first.cells), discretize(second.cells))))
+
+
+def discretize(values: Array | pd.Series, bins: int = _BINS) -> Array:
+    """Codes from 0: one for each value, or for each quantile band if numbers have many."""
+    if values.dtype.kind in "iuf":
+        numbers = pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
+        ordered = np.sort(numbers[~np.isnan(numbers)])
+        edges = np.unique(ordered)
+        if len(edges) > bins:
+            edges = np.unique(ordered[np.arange(1, bins) * len(ordered) // bins])
+        return np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers))
+    return pd.factorize(values, use_na_sentinel=False)[0]
+
+
+def bin_feature(values: Array, is_category: bool, bins: int = _BINS) -> Array:
+    """Codes for one column of the encoded matrix, with the rare categories pooled."""
+    if not is_category:
+        return discretize(values, bins)
+    # Category codes run from the commonest to the rarest.
+    return np.minimum(values.astype(np.int64), max(bins, _MAX_POOLED_LEVELS))
+
+
+def crosstab(a: Array, b: Array) -> Array:
+    height, width = int(a.max(initial=0)) + 1, int(b.max(initial=0)) + 1
+    return np.bincount(a * width + b, minlength=height * width).reshape(height, width)
+
+
+def normalized(counts: Array) -> Array:
+    """P(a, b) / sqrt(P(a) P(b)) for one table or a stack, with 0 for an empty row or column."""
+    expected = counts.sum(axis=-1, keepdims=True) * counts.sum(axis=-2, keepdims=True)
+    return counts / np.sqrt(np.where(expected > 0, expected, 1))
+
+
+def table_correlation(counts: Array) -> Array:
+    """Maximal correlation: the second singular value. The first is always 1."""
+    if min(counts.shape[-2:]) < 2:
+        return np.zeros(counts.shape[:-2])
+    return np.minimum(np.linalg.svd(normalized(counts), compute_uv=False)[..., 1], 1)
+
+
+def correlation_beyond_chance(counts: Array) -> float:
+    """Maximal correlation, less what independent columns with so many levels would show."""
+    rows, columns = (np.count_nonzero(counts.sum(axis=axis)) for axis in (1, 0))
+    if min(rows, columns) < 2:
+        return 0.0
+    chance = (np.sqrt(rows - 1) + np.sqrt(columns - 2)) ** 2 / counts.sum()
+    return float(np.sqrt(_beyond(table_correlation(counts) ** 2, chance)))
+
+
+def explained_share(counts: Array) -> float:
+    """How far the row's level fixes the column's, from 0 to 1: Goodman and Kruskal's tau."""
+    by_row, total = counts.sum(axis=1), counts.sum()
+    spread = 1 - ((counts.sum(axis=0) / max(total, 1)) ** 2).sum()
+    if spread <= 0 or not total:
+        return 0.0
+    left = 1 - ((counts**2).sum(axis=1) / np.maximum(by_row, 1)).sum() / total
+    return _beyond(1 - left / spread, (np.count_nonzero(by_row) - 1) / (total - 1))
+
+
+def mutual_information(counts: Array) -> float:
+    """In nats."""
+    joint = counts / max(counts.sum(), 1)
+    independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+    seen = joint > 0
+    return max(0.0, float((joint[seen] * np.log(joint[seen] / independent[seen])).sum()))
+
+
+def ranks(values: Array) -> Array:
+    """From 1, with ties sharing their mean rank."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[places]
+
+
+def spearman(a: Array, b: Array) -> float | None:
+    if len(a) < 2 or a.min() == a.max() or b.min() == b.max():
+        return None
+    return float(np.corrcoef(ranks(a), ranks(b))[0, 1])
+
+
+def _beyond(share: Array | float, chance: float) -> float:
+    return max(0.0, float(share - chance) / (1 - chance)) if chance < 1 else 0.0

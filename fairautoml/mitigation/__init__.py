@@ -1,0 +1,1 @@
+"""The mitigations. Each gives a model that predicts without the sensitive columns."""

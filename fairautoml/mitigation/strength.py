@@ -1,0 +1,158 @@
+"""Mitigations that refit the model, and the search for how strongly to apply them.
+
+A pilot finds the strength once, with the leading family on a thinned table. Each family then
+starts from there, and moves only if the move could change which model wins.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fairautoml.arrays import Array
+from fairautoml.context import Context
+from fairautoml.families.base import CrossFit
+from fairautoml.mitigation import margin
+from fairautoml.mitigation.base import Job, Mitigated, Twin
+
+_TOO_SAFE = 0.7  # past the aim: a weaker setting would do, at less loss
+_PILOT_TRIES = 4
+_TRIES = (3, 4, 5)  # by effort
+_PATH_STEPS = (0.25, 0.5, 0.75, 1.0, 1.5)
+
+
+@dataclass(frozen=True)
+class Trial:
+    strength: float
+    fit: CrossFit
+    loss: float
+    is_useful: bool
+    reached: bool
+    surplus: float  # safety beyond the aim
+    progress: float  # the same for the twin's own gaps alone, so it rises on even past parity
+
+    @property
+    def rank(self) -> tuple[bool, bool, float]:
+        """Lowest first: the cheapest that reached the aim, else the fairest that is useful."""
+        return not self.reached, not self.is_useful, self.loss if self.reached else -self.surplus
+
+
+@dataclass(frozen=True)
+class Pilot:
+    plan: Any
+    strength: float
+    rank: tuple[bool, bool, float]
+
+
+class RefittingMitigation(ABC):
+    name: str
+    tasks: tuple[str, ...] = ("binary", "multiclass", "regression")
+    least_effort = 0
+    refits = True
+    variants: tuple[str, ...] = ("",)  # ways to do it, of which the pilot keeps the best
+    first_strength: float
+    max_strength: float
+
+    def plan(self, context: Context, variant: str) -> Any:
+        """What all families and strengths share."""
+        return None
+
+    @abstractmethod
+    def refit(self, context: Context, twin: Twin, plan: Any) -> Callable[[float], CrossFit]:
+        """A function that cross-fits the twin's settings at a given strength."""
+
+    @abstractmethod
+    def describe(self, context: Context, plan: Any, strength: float) -> tuple[str, dict[str, Any]]:
+        """A sentence for the model's page, and the facts in it."""
+
+    def obstacle(self, context: Context) -> str | None:
+        return None
+
+    def preparations(self, context: Context, leader: Twin) -> list[Job]:
+        return [partial(self._pilot, leader=leader, variant=each) for each in self.variants]
+
+    def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
+        pilot = min(prepared, key=lambda each: each.rank)
+        to_beat = math.inf if context.effort else to_beat
+        found = self._search(
+            context, twin, pilot.plan, pilot.strength, _TRIES[context.effort], to_beat
+        )
+        return Mitigated(
+            found.fit, found.strength, *self.describe(context, pilot.plan, found.strength)
+        )
+
+    def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
+        pilot = min(prepared, key=lambda each: each.rank)
+        refit = self.refit(context, twin, pilot.plan)
+        strengths = {min(step * pilot.strength, self.max_strength) for step in _PATH_STEPS}
+        return [refit(strength).scores for strength in sorted(strengths)]
+
+    def _pilot(self, context: Context, leader: Twin, variant: str) -> Pilot:
+        plan = self.plan(context, variant)
+        if context.trial is not context.training:
+            context = replace(context, training=context.trial)
+            leader = replace(leader, fit=leader.family.cross_fit(context.training, leader.params))
+        found = self._search(context, leader, plan, self.first_strength, _PILOT_TRIES, math.inf)
+        return Pilot(plan, found.strength, found.rank)
+
+    def _search(
+        self, context: Context, twin: Twin, plan: Any, strength: float, tries: int, to_beat: float
+    ) -> Trial:
+        refit, judge = self.refit(context, twin, plan), _judge(context, twin)
+        start = weak = judge(0, twin.fit)
+        strong, trials = None, []
+        for _ in range(tries):
+            trial = judge(strength, refit(strength))
+            trials.append(trial)
+            if (trial.reached and trial.surplus <= _TOO_SAFE) or context.training.is_late:
+                break
+            if trial.is_useful and trial.progress < 0:
+                weak = trial
+            else:
+                strong = trial
+            strength = round(min(_next_strength(start, weak, strong), self.max_strength), 3)
+            # The price of fairness grows about as the square of the strength.
+            expected = start.loss + (trial.loss - start.loss) * (strength / trial.strength) ** 2
+            is_beaten = min(expected, math.inf if strong is trial else trial.loss) >= to_beat
+            if is_beaten or any(abs(strength / each.strength - 1) < 0.02 for each in trials):
+                break
+        return min(trials, key=lambda each: each.rank)
+
+
+def _judge(context: Context, twin: Twin) -> Callable[[float, CrossFit], Trial]:
+    before = margin.pair_scores(context.tallies(twin.fit.scores), context.standard)
+    behind = [pair for pair, z in before.items() if z <= before[*pair[:-2], pair[-1], pair[-2]]]
+
+    def judge(strength: float, fit: CrossFit) -> Trial:
+        tallies = context.tallies(fit.scores)
+        scores = margin.pair_scores(tallies, context.standard)
+        aim = margin.aim(tallies, context.standard)
+        return Trial(
+            strength,
+            fit,
+            loss=context.training.loss(context.training.scored, fit.scores),
+            is_useful=tallies[0].outcomes.flaw is None,
+            reached=margin.reaches_aim(tallies, context.standard),
+            surplus=margin.safety(tallies, context.standard) - aim,
+            progress=margin.joint(np.array([scores[pair] for pair in behind if pair in scores]))[0]
+            - aim,
+        )
+
+    return judge
+
+
+def _next_strength(start: Trial, weak: Trial, strong: Trial | None) -> float:
+    goal = margin.NEAR_ENOUGH
+    if strong is None:
+        gained = max(weak.progress - start.progress, 1e-6)
+        return weak.strength * float(np.clip((goal - start.progress) / gained, 1.15, 2.5))
+    share = 0.5
+    if strong.is_useful and strong.progress > weak.progress:
+        share = float(
+            np.clip((goal - weak.progress) / (strong.progress - weak.progress), 0.15, 0.85)
+        )
+    return weak.strength + share * (strong.strength - weak.strength)

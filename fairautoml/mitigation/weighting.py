@@ -1,0 +1,74 @@
+"""SampleWeighting: refit with more weight on the rows that the model serves worse."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fairautoml.arrays import Array
+from fairautoml.context import Context
+from fairautoml.families.base import CrossFit
+from fairautoml.metrics.rates import Tally
+from fairautoml.metrics.scores import logit
+from fairautoml.mitigation.base import Twin
+from fairautoml.mitigation.strength import RefittingMitigation
+
+_MAX_LOG_WEIGHT = 4.0  # either way; beyond it a few rows would make the whole model
+
+
+class SampleWeighting(RefittingMitigation):
+    name = "SampleWeighting"
+    first_strength = 1.5
+    max_strength = 8.0
+
+    def refit(self, context: Context, twin: Twin, plan: Any) -> Callable[[float], CrossFit]:
+        training = context.training
+        direction = log_weights(context, twin.fit.scores)
+
+        def fit(strength: float) -> CrossFit:
+            weights = np.exp(np.clip(strength * direction, -_MAX_LOG_WEIGHT, _MAX_LOG_WEIGHT))
+            if training.classes:
+                # Each class keeps its total weight, or the model would collapse to one answer.
+                totals = np.bincount(training.y, weights)[training.y]
+                weights *= np.bincount(training.y)[training.y] / totals
+            return twin.family.cross_fit(training.weighted(weights), twin.params)
+
+        return fit
+
+    def describe(self, context: Context, plan: Any, strength: float) -> tuple[str, dict[str, Any]]:
+        basis = {
+            "selection": "so that group and label are independent",
+            "tpr": "by the gaps in the groups' error rates",
+            "rmse": "by each group's loss",
+        }[context.standard.metric.rates[0]]
+        return f"Training rows are weighted {basis}, raised to the power {strength:.2g}.", {}
+
+
+def log_weights(context: Context, scores: Array) -> Array:
+    """Each row's log weight at strength 1.
+
+    Attributes add up, so a combination of groups with no rows never enters a division.
+    """
+    training, total = context.training, np.zeros(len(context.training.y))
+    for attribute, tally in zip(context.attributes, context.tallies(scores), strict=True):
+        is_judged = np.append(attribute.sizes >= context.standard.min_group, False)
+        by_cell = _by_loss(tally) if training.is_regression else _by_cell(tally, context)
+        by_cell = np.where(is_judged[:, None], by_cell, 0)
+        total += by_cell[attribute.codes, training.y if training.classes else 0]
+    return total
+
+
+def _by_loss(tally: Tally) -> Array:
+    errors = np.maximum(np.nan_to_num(tally.errors().values), 1e-150)
+    return 2 * np.log(errors[:-1, None] / errors[-1])
+
+
+def _by_cell(tally: Tally, context: Context) -> Array:
+    """By (group, label). Half a row is added to each count, to keep an empty cell finite."""
+    rows = tally.confusion.sum(axis=2) + 0.5
+    if "selection" in context.standard.metric.rates:
+        shares = rows / rows.sum(axis=1, keepdims=True)
+        return np.log(shares[-1] / shares[:-1])
+    # Each label's own recall, so that gaps of opposite sign do not cancel.
+    recall = logit((tally.confusion.diagonal(axis1=1, axis2=2) + 0.5) / (rows + 0.5))
+    return recall[-1] - recall[:-1]

@@ -1,0 +1,1 @@
+"""From records to view data to HTML. Nothing here computes a statistic."""

@@ -1,0 +1,118 @@
+"""Charts that set an attribute's groups side by side."""
+
+from fairautoml.figures.curves import Series
+from fairautoml.figures.groups import AttributeFigures, GroupRow, GroupTable
+from fairautoml.names import quote
+from fairautoml.report import charts
+from fairautoml.report.charts import Chart, Spec
+from fairautoml.standard import METRICS, Standard
+
+UNDERPRIVILEGED = "◆"
+
+
+def rate_charts(table: GroupTable, standard: Standard) -> list[Chart]:
+    if table.label is None:
+        return [_with_band(table, "rmse", "RMSE by group", "RMSE", standard)]
+    parity = (
+        standard if "selection" in standard.metric.rates else standard.for_metric(METRICS["dpr"])
+    )
+    title = f"Selection rate for {quote(table.label)}"
+    selection = _with_band(table, "selection", title, "Share selected", parity)
+    return [selection, _error_rates(table)] if "fpr" in table.rows[0].figures else [selection]
+
+
+def calibration_chart(attribute: AttributeFigures, curves: list[Series]) -> Chart:
+    groups = {row.name: (place, row) for place, row in enumerate(attribute.tables[0].groups)}
+    traces = []
+    for series in curves:
+        place, row = groups[series.name]
+        trace = charts.line(series, charts.group_colour(place), place, "lines+markers")
+        traces.append(trace | {"name": _marked(row), "showlegend": True})
+    of = "the positive label" if len(attribute.tables) == 1 else "the predicted class"
+    return Chart(
+        "Calibration by group",
+        f"On the dotted line, the stated chance of {of} is right. Below it, the model overrates "
+        "that group's chance.",
+        traces,
+        {
+            "xaxis": charts.axis("Stated chance", tickformat=".0%", rangemode="tozero"),
+            "yaxis": charts.axis("Observed share", tickformat=".0%", rangemode="tozero"),
+            "shapes": [charts.diagonal(0, max((x for s in curves for x in s.x), default=1))],
+        },
+        charts.height_with_legend(len(traces)),
+    )
+
+
+def _marked(row: GroupRow) -> str:
+    return charts.label(row.name) + f" {UNDERPRIVILEGED}" * row.underprivileged
+
+
+def _shown(table: GroupTable) -> tuple[list[GroupRow], list[str]]:
+    """The groups that are large enough to show, and their colours."""
+    places = [place for place, row in enumerate(table.groups) if row.figures]
+    return [table.groups[place] for place in places], [
+        charts.group_colour(place) for place in places
+    ]
+
+
+def _rate_bars(rows: list[GroupRow], colours: list[str], rate: str) -> Spec:
+    values = [row.figures[rate] for row in rows]
+    ends = [
+        (value or 0, *row.intervals.get(rate, (0, 0)))
+        for row, value in zip(rows, values, strict=True)
+    ]
+    trace = charts.bars(
+        [row.name for row in rows],
+        [v and round(v, 4) if rate != "rmse" else v for v in values],
+        colours,
+    )
+    trace["marker"]["opacity"] = [0.35 if rate in row.unjudged else 0.9 for row in rows]
+    return trace | {
+        "width": 0.6,
+        "error_x": {
+            "array": [float(f"{high - value:.3g}") for value, _, high in ends],
+            "arrayminus": [float(f"{value - low:.3g}") for value, low, _ in ends],
+            "color": charts.INK,
+            "thickness": 1.2,
+            "width": 3,
+        },
+    }
+
+
+def _with_band(table: GroupTable, rate: str, title: str, unit: str, standard: Standard) -> Chart:
+    rows, colours = _shown(table)
+    top = max((row.figures[rate] or 0 for row in rows if rate not in row.unjudged), default=0)
+    floor = (
+        top * standard.threshold if standard.metric.is_ratio else max(0, top - standard.threshold)
+    )
+    pale = " Pale bars are not judged." * any(rate in row.unjudged for row in rows)
+    ticks = {} if rate == "rmse" else {"tickformat": ".1~%"}
+    return Chart(
+        title,
+        f"A {standard.metric.name} of {standard.bar} means that every bar ends in the green band. "
+        f"Whiskers are 95% intervals.{pale}",
+        [_rate_bars(rows, colours, rate)],
+        {
+            "xaxis": charts.axis(unit, rangemode="tozero", **ticks),
+            "yaxis": charts.named_axis([_marked(row) for row in rows]),
+            "shapes": [charts.zone(floor, top)] if top else [],
+        },
+        charts.height_for(len(rows), 34),
+    )
+
+
+def _error_rates(table: GroupTable) -> Chart:
+    rows, colours = _shown(table)
+    shared = {"tickformat": ".1~%", "rangemode": "tozero", "nticks": 4}
+    return Chart(
+        f"Error rates for {quote(table.label)}",
+        "Left: selected, among those who should not be. Right: missed, among those who should be. "
+        "Equalized odds asks for bars of like length on each side.",
+        [_rate_bars(rows, colours, "fpr"), _rate_bars(rows, colours, "fnr") | {"xaxis": "x2"}],
+        {
+            "xaxis": charts.axis("False positive", domain=[0, 0.46], **shared),
+            "xaxis2": charts.axis("False negative", domain=[0.54, 1], **shared),
+            "yaxis": charts.named_axis([_marked(row) for row in rows]),
+        },
+        charts.height_for(len(rows), 34),
+    )

@@ -1,0 +1,95 @@
+"""What every fitted model offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from fairautoml.arrays import Array
+
+Spec = dict[str, Any]
+
+
+@dataclass
+class Store:
+    """The members of a model file, by name."""
+
+    members: dict[str, bytes] = field(default_factory=dict)
+
+    def add(self, suffix: str, content: bytes) -> str:
+        name = f"learners/{len(self.members)}.{suffix}"
+        self.members[name] = content
+        return name
+
+
+class Scorer(ABC):
+    """Works on the encoded matrix, on one thread."""
+
+    @abstractmethod
+    def scores(self, X: Array) -> Array:
+        """Shape (rows, outputs); `metrics.scores` says what the outputs are."""
+
+    @abstractmethod
+    def contributions(self, X: Array) -> Array:
+        """SHAP values, of shape (rows, columns + 1, outputs), which add up to the scores.
+
+        The last along the middle axis is the base value.
+        """
+
+    @abstractmethod
+    def save(self, store: Store) -> Spec: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, spec: Spec, store: Store) -> Self: ...
+
+
+@dataclass(frozen=True)
+class BoostedTrees(Scorer):
+    """The mean of one booster for each fold, each kept in its library's own format."""
+
+    kind: ClassVar[str]
+    suffix: ClassVar[str]
+    saved: list[bytes]
+    # A regression is fitted to the standardized target, as boosters work in float32.
+    centre: float
+    spread: float
+
+    @abstractmethod
+    def _load(self, saved: bytes) -> Any: ...
+
+    @abstractmethod
+    def _predict(self, booster: Any, X: Array) -> Array: ...
+
+    @abstractmethod
+    def _explain(self, booster: Any, X: Array) -> Array: ...
+
+    @cached_property
+    def _boosters(self) -> list[Any]:
+        return [self._load(each) for each in self.saved]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.saved, self.centre, self.spread)
+
+    def _mean(self, parts: list[Array]) -> Array:
+        return np.add.reduce(parts, dtype=float) * (self.spread / len(parts))
+
+    def scores(self, X: Array) -> Array:
+        parts = [self._predict(booster, X) for booster in self._boosters]
+        return self._mean(parts).reshape(len(X), -1) + self.centre
+
+    def contributions(self, X: Array) -> Array:
+        mean = self._mean([self._explain(booster, X) for booster in self._boosters])
+        values = mean.reshape(len(X), -1, X.shape[1] + 1).transpose(0, 2, 1)
+        values[:, -1] += self.centre
+        return values
+
+    def save(self, store: Store) -> Spec:
+        files = [store.add(self.suffix, each) for each in self.saved]
+        return {"kind": self.kind, "files": files, "centre": self.centre, "spread": self.spread}
+
+    @classmethod
+    def restore(cls, spec: Spec, store: Store) -> Self:
+        return cls([store.members[name] for name in spec["files"]], spec["centre"], spec["spread"])

@@ -1,0 +1,1 @@
+"""The grid, the folds, the workers and the rule that chooses."""

@@ -1,0 +1,76 @@
+"""Run a search's jobs on this machine's cores or on a Dask cluster, with the same results."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from fairautoml.context import Context
+from fairautoml.errors import FairAutoMLError
+from fairautoml.families.base import TimeUp
+from fairautoml.mitigation.base import Job
+
+Workers = Callable[[list[Job]], Iterator[Any]]
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    kind: str  # "failed" or "skipped"
+    reason: str
+
+
+def attempt(job: Job, context: Context) -> Any:
+    """The job's result, or why there is none."""
+    try:
+        context.training.check_time()
+        return job(context)
+    except TimeUp:
+        return Unfinished("skipped", "the time limit came first")
+    except Exception as error:  # a learner's fault, of whatever type, costs that candidate alone
+        first_line = str(error).strip().partition("\n")[0]
+        return Unfinished("failed", f"{type(error).__name__}: {first_line}")
+
+
+@contextmanager
+def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+    """Yield a function that runs jobs and gives their results in order.
+
+    Jobs are the one level of parallelism, so each runs on one thread. Locally they are threads:
+    the learners release the GIL, and a new process would pay for the imports again.
+    """
+    with ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1))
+        stack.enter_context(warnings.catch_warnings(action="ignore"))  # learners' advice on tuning
+        if scheduler is None:
+            backend = joblib.parallel_config("threading")
+        else:
+            client = stack.enter_context(_connect(scheduler))
+            backend = joblib.parallel_config("dask", client=client, scatter=[context])
+        stack.enter_context(backend)
+
+        def run(batch: list[Job]) -> Iterator[Any]:
+            parallel = joblib.Parallel(
+                jobs or -1, return_as="generator", batch_size=1, pre_dispatch="all"
+            )
+            return parallel(joblib.delayed(attempt)(job, context) for job in batch)
+
+        yield run
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FairAutoMLError(
+            '--scheduler needs Dask. Install it with: pip install "dask[distributed]"'
+        ) from error
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FairAutoMLError(
+            f"No Dask scheduler answers at {address}. Check the address, or leave out --scheduler."
+        ) from error

@@ -1,0 +1,1 @@
+"""The bundled UCI Adult table; README.md gives its credit."""
