@@ -19,7 +19,8 @@ from fairautoml.standard import Standard
 @dataclass(frozen=True)
 class Context:
     training: Training
-    trial: Training  # a cheaper stand-in, for trying settings
+    screening: Training  # cheaper stand-ins, for comparing settings and for finding strengths
+    pilot: Training
     encoder: Encoder
     attributes: list[Attribute]
     labels: list[str]

@@ -132,7 +132,8 @@ def _context(problem: Problem, options: Options, effort: int, started: float) ->
     training = folds.make_training(problem, effort, options.seed, deadline)
     return Context(
         training=training,
-        trial=folds.thinned(training, effort),
+        screening=folds.for_screening(training, effort),
+        pilot=folds.for_pilots(training),
         encoder=problem.encoder,
         attributes=problem.attributes,
         labels=problem.target.label_names,

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work late, so that `--help` is instant."""
 
+import gc
 import os
 import signal
 import sys
@@ -312,4 +313,6 @@ def _finish(report: Path, open_report: bool, failed: bool) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as for Ctrl-C
+    # Imports and reading make millions of lasting objects; sweeping them again and again is slow.
+    gc.set_threshold(200_000)
     app(prog_name="fairautoml")

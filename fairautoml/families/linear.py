@@ -50,8 +50,8 @@ def _terms(training: Training, squash: bool) -> Terms:
 
 
 def _fit(training: Training, rows: Array, terms: Terms, params: Params) -> Linear:
-    design = terms.of(training.X[rows])
-    means, spreads = design.mean(axis=0), np.ones(design.shape[1])
+    design = terms.of(training.X[rows]).astype(np.float32)
+    means, spreads = design.mean(axis=0, dtype=float), np.ones(design.shape[1])
     numbers = len(terms.number_columns)
     # Numbers get the spread of an even indicator, so that one penalty suits both.
     spreads[:numbers] = 2 * design[:, :numbers].std(axis=0)

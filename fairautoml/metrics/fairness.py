@@ -55,6 +55,10 @@ def measure(tally: Tally, standard: Standard, labels: list[int] | None = None) -
     return Fairness(value, low, high, standard.meets(value), clears, gap)
 
 
+def is_fair(tallies: list[Tally], standard: Standard) -> bool:
+    return tallies[0].outcomes.flaw is None and all(measure(each, standard).meets for each in tallies)
+
+
 def judged_rates(
     tally: Tally, standard: Standard, labels: list[int] | None = None
 ) -> list[tuple[GroupRate, Array]]:

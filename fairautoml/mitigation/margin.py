@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from fairautoml.arrays import Array
-from fairautoml.metrics.fairness import judged_rates, measure
+from fairautoml.metrics.fairness import is_fair, judged_rates
 from fairautoml.metrics.rates import Tally
 from fairautoml.standard import Standard
 
@@ -104,8 +104,5 @@ def aim(tallies: list[Tally], standard: Standard) -> float:
 
 
 def reaches_aim(tallies: list[Tally], standard: Standard) -> bool:
-    return (
-        tallies[0].outcomes.flaw is None
-        and all(measure(tally, standard).meets for tally in tallies)
-        and safety(tallies, standard) >= aim(tallies, standard) - NEAR_ENOUGH
-    )
+    goal = aim(tallies, standard) - NEAR_ENOUGH
+    return is_fair(tallies, standard) and safety(tallies, standard) >= goal

@@ -19,7 +19,8 @@ from fairautoml.mitigation import margin
 from fairautoml.scorers.corrected import Shift
 from fairautoml.standard import Standard
 
-_SMOOTHING = 0.04  # the width of a smoothed decision, in standard deviations of the scores
+_SMOOTHINGS = (0.04, 0.012, 0.004)  # widths of a smoothed decision, over the scores' spread
+_TOLERATED_LOSS = 0.3  # of safety
 _SCALES = (0.6, 1.2)  # a shifted score is overconfident, so it may be scaled down
 _ERROR_WEIGHT = 1.0  # of the error rate beside the logloss, which alone cares little for decisions
 _MAX_PRICE = 0.2  # the most that is paid for one unit of safety, over the base rate's loss
@@ -46,8 +47,19 @@ class Goal:
 def find_shift(goal: Goal, scores: Array, cells: Array, truth: Array, rows: Array) -> Shift:
     """Tune on `rows` alone, for the margin that all the rows warrant."""
     objective = _Objective(goal, scores[rows], cells[rows], truth[rows], rows)
-    start = np.zeros(objective.size + 1)
-    # The last variable pays for missing the aim, so that there is always a solution.
+    x = np.zeros(objective.size)
+    for smoothing in _SMOOTHINGS:
+        objective.smooth_by(smoothing)
+        x = _minimize(objective, x)
+        # Where scores come in clumps, as a tree's do, a smoothed decision can split a clump.
+        if objective.safety_lost_by_deciding(x) < _TOLERATED_LOSS:
+            break
+    return objective.shift(x)
+
+
+def _minimize(objective: "_Objective", x: Array) -> Array:
+    # One more variable pays for missing the aim, so that there is always a solution.
+    start = np.append(x, 0)
     start[-1] = max(0, -objective.surplus(start)[0])
     scales = tuple((scale - 1) / objective.scale_unit for scale in _SCALES)
     minimize(
@@ -63,7 +75,7 @@ def find_shift(goal: Goal, scores: Array, cells: Array, truth: Array, rows: Arra
         },
         options={"maxiter": 40, "ftol": 3e-5},
     )
-    return objective.best_shift()
+    return objective.best_point()
 
 
 Valued = tuple[float, Array]  # a value and its gradient
@@ -78,7 +90,6 @@ class _Objective:
         self.truth = (truth == np.arange(len(self.scores) + 1)[:, None]).astype(float)
         self.believed = _softmax(self.scores + self.edge)[0]
         self.unit = max(baseline_loss(truth, is_regression=False), 1e-3)
-        self.width = _SMOOTHING * max(float(self.scores.std()), 1.0)
 
         # Variables are scaled so that the loss's curvature is near 1, as SLSQP first assumes.
         curvature = (self.believed * (1 - self.believed)).mean(axis=0).clip(1e-4) / self.unit
@@ -95,11 +106,10 @@ class _Objective:
         self.averaging = goal.rate_cells / sizes[:, None]
         self.rate_classes = np.eye(len(self.truth))[goal.rate_classes]
         self._set_usefulness(goal.membership.shape[1])
-        self._seen: dict[bytes, tuple[Valued, Valued]] = {}
 
     def _set_usefulness(self, all_rows: int) -> None:
         """Beating the commonest label is one more test to pass, if the twin clearly does."""
-        shares, decided = self.truth.mean(axis=1), _softmax(self.scores / self.width)[0]
+        shares, decided = self.truth.mean(axis=1), _decide(self.scores)
         self.commonest = shares.max()
         differing = max(1 - decided[shares.argmax()].mean(), 1 / all_rows)
         self.gain_spread = margin.SPREAD * np.sqrt(differing / all_rows)
@@ -113,10 +123,24 @@ class _Objective:
         """Safety beyond the aim, priced in the units of the cost."""
         return self._evaluate(x[:-1])[1]
 
-    def best_shift(self) -> Shift:
+    def smooth_by(self, smoothing: float) -> None:
+        self.width = smoothing * max(float(self.scores.std()), 1.0)
+        self._seen: dict[bytes, tuple[Valued, Valued]] = {}
+
+    def best_point(self) -> Array:
         """The best point met on the way: SLSQP may end on a worse one."""
         merits = {x: cost[0] + max(0, -surplus[0]) for x, (cost, surplus) in self._seen.items()}
-        x = np.frombuffer(min(merits, key=merits.__getitem__))
+        return np.frombuffer(min(merits, key=merits.__getitem__))
+
+    def safety_lost_by_deciding(self, x: Array) -> float:
+        smoothed = self.goal.aim + self._evaluate(x)[1][0] / _MAX_PRICE
+        return min(smoothed, self.goal.aim) - self._safety(_decide(self._shifted(x)[1]))[0]
+
+    def _shifted(self, x: Array) -> tuple[float, Array]:
+        scale = 1 + x[-1] * self.scale_unit
+        return scale, scale * self.scores + x[:-1].reshape(len(self.scores), -1) @ self.basis
+
+    def shift(self, x: Array) -> Shift:
         scale = 1 + x[-1] * self.scale_unit
         weights = (x[:-1].reshape(len(self.scores), -1) @ self.whitening).T
         if len(self.scores) > 1:
@@ -128,8 +152,7 @@ class _Objective:
     def _evaluate(self, x: Array) -> tuple[Valued, Valued]:
         if (known := self._seen.get(x.tobytes())) is not None:
             return known
-        scale = 1 + x[-1] * self.scale_unit
-        shifted = scale * self.scores + x[:-1].reshape(len(self.scores), -1) @ self.basis
+        scale, shifted = self._shifted(x)
         decided = _softmax(shifted / (self.width * scale))[0]
 
         def by_scores(slopes: Array) -> Array:
@@ -184,6 +207,11 @@ class _Objective:
         if self.keeps_useful:
             slopes += self.truth * (weights[-1] / self.gain_spread / self.rows)
         return safety, slopes
+
+
+def _decide(scores: Array) -> Array:
+    chances = _softmax(scores)[0]
+    return (chances.argmax(axis=0) == np.arange(len(chances))[:, None]).astype(float)
 
 
 def _softmax(scores: Array) -> tuple[Array, Array]:

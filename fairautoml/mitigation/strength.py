@@ -1,7 +1,7 @@
 """Mitigations that refit the model, and the search for how strongly to apply them.
 
-A pilot finds the strength once, with the leading family on a thinned table. Each family then
-starts from there, and moves only if the move could change which model wins.
+A pilot finds the strength once, with the leading family on a part of the table. Each family then
+starts from there, and moves on while it is short of the aim or a move could change the winner.
 """
 
 import math
@@ -16,12 +16,13 @@ import numpy as np
 from fairautoml.arrays import Array
 from fairautoml.context import Context
 from fairautoml.families.base import CrossFit
+from fairautoml.metrics.fairness import is_fair
 from fairautoml.mitigation import margin
 from fairautoml.mitigation.base import Job, Mitigated, Twin
 
 _TOO_SAFE = 0.7  # past the aim: a weaker setting would do, at less loss
-_PILOT_TRIES = 4
-_TRIES = (3, 4, 5)  # by effort
+_TRIES = 3
+_MAX_TRIES = 7
 _PATH_STEPS = (0.25, 0.5, 0.75, 1.0, 1.5)
 
 
@@ -31,6 +32,7 @@ class Trial:
     fit: CrossFit
     loss: float
     is_useful: bool
+    is_fair: bool
     reached: bool
     surplus: float  # safety beyond the aim
     progress: float  # the same for the twin's own gaps alone, so it rises on even past parity
@@ -77,13 +79,18 @@ class RefittingMitigation(ABC):
 
     def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
         pilot = min(prepared, key=lambda each: each.rank)
-        to_beat = math.inf if context.effort else to_beat
-        found = self._search(
-            context, twin, pilot.plan, pilot.strength, _TRIES[context.effort], to_beat
-        )
-        return Mitigated(
-            found.fit, found.strength, *self.describe(context, pilot.plan, found.strength)
-        )
+        is_hopeless = pilot.rank[0]
+
+        def is_worth_a_try(last: Trial, expected_loss: float, tried: int) -> bool:
+            # One that scraped past the bar would win on loss, so it must go on to the aim.
+            if last.is_fair and not last.reached and last.loss < to_beat:
+                return True
+            could_win = expected_loss < to_beat and (last.is_fair or math.isinf(to_beat))
+            could_reach = not last.reached and not is_hopeless
+            return tried < _TRIES + context.effort and (could_win or could_reach or context.effort > 0)
+
+        found = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
+        return Mitigated(found.fit, found.strength, *self.describe(context, pilot.plan, found.strength))
 
     def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
         pilot = min(prepared, key=lambda each: each.rank)
@@ -93,19 +100,26 @@ class RefittingMitigation(ABC):
 
     def _pilot(self, context: Context, leader: Twin, variant: str) -> Pilot:
         plan = self.plan(context, variant)
-        if context.trial is not context.training:
-            context = replace(context, training=context.trial)
+        if context.pilot is not context.training:
+            context = replace(context, training=context.pilot)
             leader = replace(leader, fit=leader.family.cross_fit(context.training, leader.params))
-        found = self._search(context, leader, plan, self.first_strength, _PILOT_TRIES, math.inf)
+        found = self._search(
+            context, leader, plan, self.first_strength, lambda last, loss, tried: tried <= _TRIES
+        )
         return Pilot(plan, found.strength, found.rank)
 
     def _search(
-        self, context: Context, twin: Twin, plan: Any, strength: float, tries: int, to_beat: float
+        self,
+        context: Context,
+        twin: Twin,
+        plan: Any,
+        strength: float,
+        is_worth_a_try: Callable[[Trial, float, int], bool],
     ) -> Trial:
         refit, judge = self.refit(context, twin, plan), _judge(context, twin)
         start = weak = judge(0, twin.fit)
         strong, trials = None, []
-        for _ in range(tries):
+        for tried in range(1, _MAX_TRIES + 1):
             trial = judge(strength, refit(strength))
             trials.append(trial)
             if (trial.reached and trial.surplus <= _TOO_SAFE) or context.training.is_late:
@@ -117,8 +131,8 @@ class RefittingMitigation(ABC):
             strength = round(min(_next_strength(start, weak, strong), self.max_strength), 3)
             # The price of fairness grows about as the square of the strength.
             expected = start.loss + (trial.loss - start.loss) * (strength / trial.strength) ** 2
-            is_beaten = min(expected, math.inf if strong is trial else trial.loss) >= to_beat
-            if is_beaten or any(abs(strength / each.strength - 1) < 0.02 for each in trials):
+            is_new = all(abs(strength / each.strength - 1) > 0.02 for each in trials)
+            if not is_new or not is_worth_a_try(trial, expected, tried):
                 break
         return min(trials, key=lambda each: each.rank)
 
@@ -136,6 +150,7 @@ def _judge(context: Context, twin: Twin) -> Callable[[float, CrossFit], Trial]:
             fit,
             loss=context.training.loss(context.training.scored, fit.scores),
             is_useful=tallies[0].outcomes.flaw is None,
+            is_fair=is_fair(tallies, context.standard),
             reached=margin.reaches_aim(tallies, context.standard),
             surplus=margin.safety(tallies, context.standard) - aim,
             progress=margin.joint(np.array([scores[pair] for pair in behind if pair in scores]))[0]

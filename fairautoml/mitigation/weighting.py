@@ -19,7 +19,7 @@ _MAX_LOG_WEIGHT = 4.0  # either way; beyond it a few rows would make the whole m
 class SampleWeighting(RefittingMitigation):
     name = "SampleWeighting"
     first_strength = 1.5
-    max_strength = 8.0
+    max_strength = 16.0
 
     def refit(self, context: Context, twin: Twin, plan: Any) -> Callable[[float], CrossFit]:
         training = context.training

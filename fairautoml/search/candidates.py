@@ -29,8 +29,8 @@ class Candidate:
 def fit_family(
     context: Context, family: Family, settings: int | None = None
 ) -> tuple[list[Candidate], list[Absence]]:
-    """Try the grid on the thinned table, and cross-fit the best settings on the whole."""
-    grid, trial = family.grid(context.training, context.effort)[:settings], context.trial
+    """Try the grid on a stand-in for the table, and cross-fit the best settings on the whole."""
+    grid, trial = family.grid(context.training, context.effort)[:settings], context.screening
     tried = []
     for number, params in enumerate(grid, 1):
         if tried and trial.is_late:

@@ -8,17 +8,17 @@ from fairautoml.arrays import Array
 from fairautoml.families.base import Fold, Training
 from fairautoml.problem import Problem
 
-_FOLDS = ((5, 5), (5, 5), (10, 8))  # by effort: for a small table, and for a larger one
-_SMALL_ROWS = 10_000
-_HOLDOUT_ROWS = 200_000  # past these, one held-out part gives figures that are tight enough
+_FOLDS = (5, 5, 10)  # by effort
+_SMALL_ROWS = 5000  # a part of so few would tell too little to stand in for them
+_SCREENING_ROWS = 40_000
+_HOLDOUT_ROWS = 100_000  # past these, one held-out part gives figures that are tight enough
 _HOLDOUT_PARTS = 5
-_TRIAL_CELLS = 60_000  # rows × columns of a trial fit in the basic mode
 
 
 def make_training(problem: Problem, effort: int, seed: int, deadline: float | None) -> Training:
     rows = len(problem.y)
     is_holdout = rows > _HOLDOUT_ROWS * (1 + effort) and not _holdout_loses_a_group(problem)
-    count = _HOLDOUT_PARTS if is_holdout else _FOLDS[effort][rows > _SMALL_ROWS]
+    count = _HOLDOUT_PARTS if is_holdout else _FOLDS[effort]
     part = np.empty(rows, dtype=int)
     part[_stratified_order(problem, seed)] = np.arange(rows) % count
     folds = [
@@ -29,17 +29,24 @@ def make_training(problem: Problem, effort: int, seed: int, deadline: float | No
     return Training(problem.X, problem.y, categories, classes, folds, seed, deadline=deadline)
 
 
-def thinned(training: Training, effort: int) -> Training:
-    """A cheaper stand-in for trying settings: one fit on part of the rows, scored on others.
+def for_screening(training: Training, effort: int) -> Training:
+    """A cheaper stand-in on which to compare a family's settings: the first fold.
 
-    A small table is its own stand-in, as less of it would tell little.
+    It keeps that fold's size where it can, because fewer rows would favour the simplest setting.
     """
-    rows = len(training.y)
-    if rows <= 3000 or (effort > 0 and rows <= _SMALL_ROWS * effort**2):
+    if len(training.y) <= _SMALL_ROWS * (1 + effort) ** 2:
         return training
-    size = min(training.size, max(5000, rows // 20) * (1 + effort) ** 2)
-    train = training.sample(training.folds[0].train, size)
-    held = training.sample(np.setdiff1d(np.arange(rows), train), max(15_000, size))
+    first, most = training.folds[0], _SCREENING_ROWS * (1 + effort)
+    return replace(training, folds=[Fold(training.sample(first.train, most), training.sample(first.held, most))])
+
+
+def for_pilots(training: Training) -> Training:
+    """A cheaper stand-in on which to find a strength: fitted on a third, scored on the rest."""
+    rows = len(training.y)
+    if rows <= _SMALL_ROWS:
+        return training
+    train = training.sample(training.folds[0].train, min(rows // 3, _SCREENING_ROWS))
+    held = training.sample(np.setdiff1d(np.arange(rows), train), len(training.scored))
     return replace(training, folds=[Fold(train, held)])
 
 

@@ -83,9 +83,7 @@ class Search:
     def _fit_one_late(self, jobs: list[Job], results: list[Any]) -> None:
         """However short the time limit, a run ends with a model."""
         training = replace(self.context.training, deadline=None)
-        unhurried = replace(
-            self.context, training=training, trial=replace(self.context.trial, deadline=None)
-        )
+        unhurried = replace(self.context, training=training, screening=training)
         for place, job in enumerate(jobs):
             if results[place].kind == "skipped":
                 results[place] = attempt(partial(job, settings=1), unhurried)
