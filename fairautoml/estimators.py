@@ -24,6 +24,7 @@ from fairautoml.report.render import render_run, write_report
 
 class _FairAutoML(BaseEstimator):
     _task: ClassVar[str]
+    feature_names_in_: Array
     # Pipelines and cross-validation route the attributes here without being asked to.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"sensitive_features": True}
 
@@ -90,7 +91,8 @@ class _FairAutoML(BaseEstimator):
         self.fair_ = self.model_.fair
         self.notes_ = record.data.notes
         self.n_features_in_ = len(table.names)
-        vars(self).pop("feature_names_in_", None)
+        if hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
             self.feature_names_in_ = X.columns.to_numpy(dtype=object)
         failures = [f"{a.name} failed: {a.reason}" for a in record.absent if a.kind == "failed"]
@@ -161,7 +163,9 @@ class FairAutoMLClassifier(ClassifierMixin, _FairAutoML):
         scheduler: str | None = None,
     ) -> None:
         # scikit-learn reads the parameters from this signature, and each is stored untouched.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        given = dict(locals())
+        for name in self._get_param_names():
+            setattr(self, name, given[name])
 
     @property
     def classes_(self) -> Array:

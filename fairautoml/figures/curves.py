@@ -58,7 +58,7 @@ def calibration(attribute: Attribute, outcomes: Outcomes, chances: Array) -> lis
     """Of the positive label; beyond two classes, of the predicted one."""
     label = 1 if len(outcomes.labels) == 2 else outcomes.predicted
     claimed = chances[np.arange(len(chances)), label]
-    happened = (outcomes.truth == label).astype(float)
+    happened = np.asarray(outcomes.truth == label, dtype=float)
     series = []
     for group in np.flatnonzero(attribute.sizes >= _CALIBRATION_ROWS):
         rows = attribute.codes == group

@@ -30,11 +30,11 @@ def sweep(
     outcomes: Outcomes, attributes: list[Attribute], cutoff: float, standard: Standard
 ) -> Sweep:
     # Hundredths, and finer steps around a low cut-off.
-    near = np.round(cutoff * np.arange(1, 30) / 10, 4) if cutoff < 0.15 else []
-    cutoffs = np.unique(np.concatenate([np.arange(1, 100) / 100, near]))
+    near = np.round(cutoff * np.arange(1, 30) / 10, 4) * (cutoff < 0.15)
+    cutoffs = np.union1d(np.arange(1, 100) / 100, near)
     cutoffs = np.sort(np.append(cutoffs[(cutoffs > 0) & (np.abs(cutoffs - cutoff) > 1e-4)], cutoff))
     passed = np.searchsorted(cutoffs, np.asarray(outcomes.probabilities)[:, 1])
-    cells = passed * 2 + outcomes.truth
+    cells = passed * 2 + np.asarray(outcomes.truth)
 
     def tallies(rows: Array | slice) -> dict[str, tuple[Array, Array]]:
         counts = np.bincount(cells[rows], minlength=2 * len(cutoffs) + 2).reshape(-1, 2)

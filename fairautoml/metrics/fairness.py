@@ -56,7 +56,9 @@ def measure(tally: Tally, standard: Standard, labels: list[int] | None = None) -
 
 
 def is_fair(tallies: list[Tally], standard: Standard) -> bool:
-    return tallies[0].outcomes.flaw is None and all(measure(each, standard).meets for each in tallies)
+    return tallies[0].outcomes.flaw is None and all(
+        measure(each, standard).meets for each in tallies
+    )
 
 
 def judged_rates(

@@ -15,6 +15,7 @@ from fairautoml.families.lightgbm import LightGBM
 from fairautoml.metrics.fairness import measure, worst_of
 from fairautoml.metrics.performance import Ranking
 from fairautoml.metrics.rates import compared_classes
+from fairautoml.metrics.scores import decide, probabilities
 from fairautoml.mitigation import margin
 from fairautoml.mitigation.base import Inference, Job, Mitigated, Twin
 from fairautoml.mitigation.cells import Cell, fitted_cells, judged_cells
@@ -25,6 +26,7 @@ from fairautoml.standard import Standard
 MAX_CELLS = 40
 MAX_WEIGHTS = 200
 _TUNING_PARTS = 5
+_DRIFT_ROWS = 16_000
 _PATH_POINTS = 7
 
 
@@ -33,6 +35,7 @@ class CellModel:
     cell: Cell
     fit: CrossFit
     contributions: Array
+    member_scores: Array  # (folds, rows, 1): every fold's model on the rows that measure drift
 
 
 class ScoreCorrection:
@@ -58,16 +61,20 @@ class ScoreCorrection:
 
     def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
         scores, cells = twin.fit.scores, np.hstack([each.fit.scores for each in prepared])
+        truth = context.training.y[context.training.scored]
         aim = margin.aim(context.tallies(scores), context.standard)
-        tune = _tuner(context, twin, cells, context.standard, aim)
+        goal = _goal(context, twin, aim)
         # Each part is corrected with weights tuned on the others, so the figures stay held out.
         part = np.random.default_rng(context.training.seed).permutation(len(scores)) % _TUNING_PARTS
         corrected = np.empty_like(scores)
         for number in range(_TUNING_PARTS):
             context.training.check_time()
             held = part == number
-            corrected[held] = tune(np.flatnonzero(~held)).scores(scores[held], cells[held])
-        shift = tune(np.arange(len(scores)))
+            shift = find_shift(goal, scores, cells, truth, np.flatnonzero(~held))
+            corrected[held] = shift.scores(scores[held], cells[held])
+        # Any part's weights serve to measure the drift.
+        drift = _drift(context, goal, shift, twin, prepared)
+        shift = find_shift(replace(goal, drift=drift), scores, cells, truth, np.arange(len(scores)))
 
         scorer = Corrected(twin.fit.scorer, [each.fit.scorer for each in prepared], shift)
         of_cells = np.concatenate([each.contributions for each in prepared], axis=2)
@@ -75,9 +82,9 @@ class ScoreCorrection:
         return Mitigated(
             CrossFit(corrected, scorer, twin.fit.curve),
             strength,
-            f"Adds to the twin's score a weighted estimate, from the features, of which group each "
-            f"person is in. It moves the score by {strength:.2g} on average. Each fifth of the rows "
-            "was scored with weights tuned on the others; those that ship were tuned on all.",
+            "Adds to the twin's score a weighted estimate, from the features, of which group each "
+            f"person is in. It moves the score by {strength:.2g} on average. Each fifth of the "
+            "rows was scored with weights tuned on the others; those that ship were tuned on all.",
             {"cells": len(prepared), "scale": shift.scale},
             shift.contributions(twin.contributions, of_cells),
             _inference(context, prepared, scores, corrected, of_cells @ shift.weights),
@@ -90,11 +97,13 @@ class ScoreCorrection:
             [measure(each, standard) for each in context.tallies(scores)], standard.metric
         )
         near_parity = 0.93 if standard.metric.is_ratio else 0.05
+        goal, truth = _goal(context, twin, aim=0), context.training.y[context.training.scored]
         path = []
         for bar in np.linspace(now or 0, near_parity, _PATH_POINTS + 1)[1:]:
             context.training.check_time()
-            tune = _tuner(context, twin, cells, replace(standard, threshold=float(bar)), aim=0)
-            path.append(tune(np.arange(len(scores))).scores(scores, cells))
+            step = replace(goal, standard=replace(standard, threshold=float(bar)))
+            shift = find_shift(step, scores, cells, truth, np.arange(len(scores)))
+            path.append(shift.scores(scores, cells))
         return path
 
 
@@ -103,24 +112,44 @@ def _fit_cell(context: Context, cell: Cell) -> CellModel:
     training = replace(context.training, y=cell.rows(context).astype(float), classes=0)
     booster = LightGBM()
     fit = booster.cross_fit(training, booster.grid(training, min(context.effort, 1))[0])
-    return CellModel(cell, fit, fit.scorer.contributions(context.explained))
+    members = fit.scorer.member_scores(training.X[training.scored[_drift_places(context)]])
+    return CellModel(cell, fit, fit.scorer.contributions(context.explained), np.array(members))
 
 
-def _tuner(
-    context: Context, twin: Twin, cells: Array, standard: Standard, aim: float
-) -> Callable[[Array], Shift]:
-    scored = context.training.scored
+def _goal(context: Context, twin: Twin, aim: float) -> Goal:
     judged = judged_cells(context)
-    membership = np.array([cell.rows(context)[scored] for cell in judged])
-    goal = Goal(
-        standard,
+    membership = np.array([cell.rows(context)[context.training.scored] for cell in judged])
+    return Goal(
+        context.standard,
         membership,
         *_compared_rates(context, judged, membership.sum(axis=1)),
         cutoff=context.cutoff(twin.fit.scores),
         selected_share=context.selected_share,
         aim=aim,
     )
-    return partial(find_shift, goal, twin.fit.scores, cells, context.training.y[scored])
+
+
+def _drift(
+    context: Context, goal: Goal, shift: Shift, twin: Twin, models: list[CellModel]
+) -> Array:
+    """How each rate of the mean of the folds' models differs from that of one fold's model.
+
+    Held-out scores come from single models, whose noise evens the groups out a little. The mean
+    that ships has less noise, and would fall short of its figures unless tuned for this.
+    """
+    places, training = _drift_places(context), context.training
+    cells = np.concatenate([each.member_scores for each in models], axis=2)
+    bases = np.array(twin.fit.scorer.member_scores(training.X[training.scored[places]]))
+
+    def rates(base: Array, estimates: Array) -> Array:
+        return goal.rates(decide(probabilities(shift.scores(base, estimates)), goal.cutoff), places)
+
+    singly = [rates(bases[fold % len(bases)], each) for fold, each in enumerate(cells)]
+    return rates(bases.mean(axis=0), cells.mean(axis=0)) - np.mean(singly, axis=0)
+
+
+def _drift_places(context: Context) -> Array:
+    return context.training.sample(np.arange(len(context.training.scored)), _DRIFT_ROWS)
 
 
 def _compared_rates(
@@ -130,7 +159,8 @@ def _compared_rates(
     attributes, groups = (
         np.array([getattr(c, name) for c in cells]) for name in ("attribute", "group")
     )
-    rates, classes, pairs = [], [], []
+    rates: list[Array] = []
+    classes, pairs = [], []
     for label in compared_classes(len(context.labels)):
         has_label = np.array([cell.label == label for cell in cells])
         strata = {"selection": np.ones(len(cells), dtype=bool), "tpr": has_label, "fpr": ~has_label}

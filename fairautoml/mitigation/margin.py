@@ -16,14 +16,14 @@ from fairautoml.metrics.fairness import is_fair, judged_rates
 from fairautoml.metrics.rates import Tally
 from fairautoml.standard import Standard
 
-PASS_CHANCE = 0.93
+PASS_CHANCE = 0.95
 BATCH_SHARE = 0.4  # the new batch's size, over that of the rows scored
 AIM = float(ndtri(PASS_CHANCE))
 SPREAD = (1 + 1 / BATCH_SHARE) ** 0.5  # of a batch's rate about ours, in standard errors
 NEAR_ENOUGH = 0.2  # a search by refitting stops this close to the aim
 
 _USABLE_ROOM = 0.9  # a small group's margin stops short of perfect parity, to stay within reach
-_SHORT_OF_PARITY = 0.2
+_SHORT_OF_PARITY = 0.15
 _CERTAIN = 20.0
 
 
@@ -74,7 +74,7 @@ def ordered_pairs(places: Array) -> Array:
 
 def pair_scores(tallies: list[Tally], standard: Standard) -> dict[tuple[object, ...], float]:
     """The z of every pair that the metric compares, by (attribute, rate, class, pair)."""
-    scores = {}
+    scores: dict[tuple[object, ...], float] = {}
     for tally in tallies:
         for rate, groups in judged_rates(tally, standard):
             pairs = ordered_pairs(groups)

@@ -19,11 +19,15 @@ from fairautoml.mitigation import margin
 from fairautoml.scorers.corrected import Shift
 from fairautoml.standard import Standard
 
-_SMOOTHINGS = (0.04, 0.012, 0.004)  # widths of a smoothed decision, over the scores' spread
-_TOLERATED_LOSS = 0.3  # of safety
+# The width of a smoothed decision, over the scores' spread, times the cube root of the rows.
+# On few rows a narrow one would let the weights fit the noise.
+_SMOOTHING = 2.2
+_NARROWING = 0.7
+_PASSES = 4
+_TOLERANCE = 0.12  # in safety, between smoothed decisions and sharp ones
 _SCALES = (0.6, 1.2)  # a shifted score is overconfident, so it may be scaled down
-_ERROR_WEIGHT = 1.0  # of the error rate beside the logloss, which alone cares little for decisions
-_MAX_PRICE = 0.2  # the most that is paid for one unit of safety, over the base rate's loss
+_ERROR_WEIGHT = 1.5  # of the error rate beside the logloss, which alone cares little for decisions
+_MAX_PRICE = 0.25  # the most that is paid for one unit of safety, over the base rate's loss
 _SHARE_WEIGHT = 10.0
 _RIDGE = 1e-4
 _REACH = 4.0
@@ -42,19 +46,32 @@ class Goal:
     cutoff: float | None
     selected_share: float | None
     aim: float
+    drift: Array | float = 0.0  # added to each rate: how the model that ships will differ
+
+    def rates(self, decisions: Array, rows: Array) -> Array:
+        """Each compared rate, from the classes given to `rows`."""
+        is_class = decisions[:, None] == np.arange(
+            decisions.max(initial=self.rate_classes.max()) + 1
+        )
+        by_class = self.rate_cells @ (self.membership[:, rows] @ is_class.astype(float))
+        return by_class[np.arange(len(by_class)), self.rate_classes] / by_class.sum(axis=1).clip(1)
 
 
 def find_shift(goal: Goal, scores: Array, cells: Array, truth: Array, rows: Array) -> Shift:
     """Tune on `rows` alone, for the margin that all the rows warrant."""
     objective = _Objective(goal, scores[rows], cells[rows], truth[rows], rows)
-    x = np.zeros(objective.size)
-    for smoothing in _SMOOTHINGS:
-        objective.smooth_by(smoothing)
+    x, passes = np.zeros(objective.size), []
+    for number in range(_PASSES):
+        objective.smooth_by(_SMOOTHING * _NARROWING**number / len(truth) ** (1 / 3))
+        if number:
+            # Smoothing moves the rates a little. Later passes allow for how much it did.
+            objective.allow_for_smoothing(x)
         x = _minimize(objective, x)
-        # Where scores come in clumps, as a tree's do, a smoothed decision can split a clump.
-        if objective.safety_lost_by_deciding(x) < _TOLERATED_LOSS:
+        merit, error = objective.judge_sharply(x)
+        passes.append((merit, number, x))
+        if error < _TOLERANCE:
             break
-    return objective.shift(x)
+    return objective.shift(min(passes)[2])
 
 
 def _minimize(objective: "_Objective", x: Array) -> Array:
@@ -105,6 +122,7 @@ class _Objective:
         sizes = np.maximum(goal.rate_cells @ self.membership.sum(axis=1), 1)
         self.averaging = goal.rate_cells / sizes[:, None]
         self.rate_classes = np.eye(len(self.truth))[goal.rate_classes]
+        self.offsets: Array | float = 0.0
         self._set_usefulness(goal.membership.shape[1])
 
     def _set_usefulness(self, all_rows: int) -> None:
@@ -132,9 +150,20 @@ class _Objective:
         merits = {x: cost[0] + max(0, -surplus[0]) for x, (cost, surplus) in self._seen.items()}
         return np.frombuffer(min(merits, key=merits.__getitem__))
 
-    def safety_lost_by_deciding(self, x: Array) -> float:
-        smoothed = self.goal.aim + self._evaluate(x)[1][0] / _MAX_PRICE
-        return min(smoothed, self.goal.aim) - self._safety(_decide(self._shifted(x)[1]))[0]
+    def allow_for_smoothing(self, x: Array) -> None:
+        scale, shifted = self._shifted(x)
+        smoothed = _softmax(shifted / (self.width * scale))[0]
+        self.offsets = self._rates(_decide(shifted)) - self._rates(smoothed)
+
+    def judge_sharply(self, x: Array) -> tuple[float, float]:
+        """With sharp decisions: the cost, a missed aim included, and how far the safety moves."""
+        (cost, _), (surplus, _) = self._evaluate(x)
+        sharp = self._safety(_decide(self._shifted(x)[1]), offsets=0)[0] - self.goal.aim
+        return cost + _MAX_PRICE * max(0, -sharp - _TOLERANCE), abs(sharp - surplus / _MAX_PRICE)
+
+    def _rates(self, decided: Array) -> Array:
+        by_class = self.averaging @ (self.membership @ decided.T)
+        return by_class[np.arange(len(by_class)), self.goal.rate_classes]
 
     def _shifted(self, x: Array) -> tuple[float, Array]:
         scale = 1 + x[-1] * self.scale_unit
@@ -170,7 +199,7 @@ class _Objective:
         cost = (np.log(total).sum() - np.vdot(logits, self.truth[1:])) * per_row + _RIDGE * x @ x
         gradient = by_scores(chances[1:] - self.truth[1:]) * per_row + 2 * _RIDGE * x
         decision_cost, slopes = self._decision_cost(decided)
-        safety, safety_slopes = self._safety(decided)
+        safety, safety_slopes = self._safety(decided, self.offsets)
         self._seen[x.tobytes()] = result = (
             (cost + decision_cost, gradient + by_decisions(slopes)),
             (_MAX_PRICE * (safety - self.goal.aim), _MAX_PRICE * by_decisions(safety_slopes)),
@@ -190,10 +219,9 @@ class _Objective:
         slopes = self.believed * (-_ERROR_WEIGHT * worth / (self.rows * self.unit))
         return float(np.vdot(decided, slopes)), slopes
 
-    def _safety(self, decided: Array) -> Valued:
+    def _safety(self, decided: Array, offsets: Array | float) -> Valued:
         goal, count = self.goal, len(self.full_sizes)
-        by_class = self.averaging @ (self.membership @ decided.T)
-        rates = by_class[np.arange(count), goal.rate_classes].clip(0, 1)
+        rates = (self._rates(decided) + offsets + goal.drift).clip(0, 1)
         variances = share_variance(rates, self.full_sizes)
         slack = margin.slack(
             rates, variances, goal.pairs, goal.standard, (1 - 2 * rates) / self.full_sizes

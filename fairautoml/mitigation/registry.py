@@ -6,6 +6,5 @@ from fairautoml.mitigation.reduction import Reduction
 from fairautoml.mitigation.selection import MCSelection
 from fairautoml.mitigation.weighting import SampleWeighting
 
-MITIGATIONS: dict[str, Mitigation] = {
-    each.name: each for each in (ScoreCorrection(), SampleWeighting(), MCSelection(), Reduction())
-}
+_ALL: list[Mitigation] = [ScoreCorrection(), SampleWeighting(), MCSelection(), Reduction()]
+MITIGATIONS = {mitigation.name: mitigation for mitigation in _ALL}

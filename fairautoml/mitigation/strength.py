@@ -87,10 +87,14 @@ class RefittingMitigation(ABC):
                 return True
             could_win = expected_loss < to_beat and (last.is_fair or math.isinf(to_beat))
             could_reach = not last.reached and not is_hopeless
-            return tried < _TRIES + context.effort and (could_win or could_reach or context.effort > 0)
+            return tried < _TRIES + context.effort and (
+                could_win or could_reach or context.effort > 0
+            )
 
         found = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
-        return Mitigated(found.fit, found.strength, *self.describe(context, pilot.plan, found.strength))
+        return Mitigated(
+            found.fit, found.strength, *self.describe(context, pilot.plan, found.strength)
+        )
 
     def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
         pilot = min(prepared, key=lambda each: each.rank)

@@ -40,6 +40,7 @@ def calibration_chart(attribute: AttributeFigures, curves: list[Series]) -> Char
             "shapes": [charts.diagonal(0, max((x for s in curves for x in s.x), default=1))],
         },
         charts.height_with_legend(len(traces)),
+        wide=True,
     )
 
 
@@ -66,7 +67,7 @@ def _rate_bars(rows: list[GroupRow], colours: list[str], rate: str) -> Spec:
         [v and round(v, 4) if rate != "rmse" else v for v in values],
         colours,
     )
-    trace["marker"]["opacity"] = [0.35 if rate in row.unjudged else 0.9 for row in rows]
+    trace["marker"]["opacity"] = [0.2 if rate in row.unjudged else 0.65 for row in rows]
     return trace | {
         "width": 0.6,
         "error_x": {

@@ -31,6 +31,10 @@ class Scorer(ABC):
     def scores(self, X: Array) -> Array:
         """Shape (rows, outputs); `metrics.scores` says what the outputs are."""
 
+    def member_scores(self, X: Array) -> list[Array]:
+        """The scores of each fold's model, where what ships is their mean."""
+        return [self.scores(X)]
+
     @abstractmethod
     def contributions(self, X: Array) -> Array:
         """SHAP values, of shape (rows, columns + 1, outputs), which add up to the scores.
@@ -73,15 +77,16 @@ class BoostedTrees(Scorer):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.saved, self.centre, self.spread)
 
-    def _mean(self, parts: list[Array]) -> Array:
-        return np.add.reduce(parts, dtype=float) * (self.spread / len(parts))
+    def member_scores(self, X: Array) -> list[Array]:
+        parts = (self._predict(booster, X).astype(float) for booster in self._boosters)
+        return [part.reshape(len(X), -1) * self.spread + self.centre for part in parts]
 
     def scores(self, X: Array) -> Array:
-        parts = [self._predict(booster, X) for booster in self._boosters]
-        return self._mean(parts).reshape(len(X), -1) + self.centre
+        return np.add.reduce(self.member_scores(X)) / len(self.saved)
 
     def contributions(self, X: Array) -> Array:
-        mean = self._mean([self._explain(booster, X) for booster in self._boosters])
+        parts = [self._explain(booster, X) for booster in self._boosters]
+        mean = np.mean(parts, axis=0, dtype=float) * self.spread
         values = mean.reshape(len(X), -1, X.shape[1] + 1).transpose(0, 2, 1)
         values[:, -1] += self.centre
         return values

@@ -31,7 +31,7 @@ def fit_family(
 ) -> tuple[list[Candidate], list[Absence]]:
     """Try the grid on a stand-in for the table, and cross-fit the best settings on the whole."""
     grid, trial = family.grid(context.training, context.effort)[:settings], context.screening
-    tried = []
+    tried: list[tuple[float, int, CrossFit, float]] = []
     for number, params in enumerate(grid, 1):
         if tried and trial.is_late:
             break
@@ -106,7 +106,7 @@ def at_strength_zero(twin: Candidate, mitigation: Mitigation) -> Candidate:
         twin=twin.record.name,
         strength=0.0,
         seconds=0.0,
-        description="The twin already clears the threshold by the margin, so this is the same model.",
+        description="The twin already reaches the aim, so this is the same model.",
     )
     return replace(twin, record=record, as_twin=None)
 

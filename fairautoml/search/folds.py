@@ -37,7 +37,10 @@ def for_screening(training: Training, effort: int) -> Training:
     if len(training.y) <= _SMALL_ROWS * (1 + effort) ** 2:
         return training
     first, most = training.folds[0], _SCREENING_ROWS * (1 + effort)
-    return replace(training, folds=[Fold(training.sample(first.train, most), training.sample(first.held, most))])
+    return replace(
+        training,
+        folds=[Fold(training.sample(first.train, most), training.sample(first.held, most))],
+    )
 
 
 def for_pilots(training: Training) -> Training:

@@ -63,7 +63,7 @@ class Search:
         jobs: list[Job] = [partial(fit_family, family=family) for family in families]
         results = self.run_jobs(jobs, "Fitting model families", share)
         if all(isinstance(result, Unfinished) for result in results):
-            self._fit_one_late(jobs, results)
+            self._fit_one_late(families, results)
         twins = []
         for family, result in zip(families, results, strict=True):
             if isinstance(result, Unfinished):
@@ -80,13 +80,13 @@ class Search:
             )
         return sorted(twins, key=lambda each: each.record.loss)
 
-    def _fit_one_late(self, jobs: list[Job], results: list[Any]) -> None:
+    def _fit_one_late(self, families: list[Family], results: list[Any]) -> None:
         """However short the time limit, a run ends with a model."""
         training = replace(self.context.training, deadline=None)
         unhurried = replace(self.context, training=training, screening=training)
-        for place, job in enumerate(jobs):
+        for place, family in enumerate(families):
             if results[place].kind == "skipped":
-                results[place] = attempt(partial(job, settings=1), unhurried)
+                results[place] = attempt(partial(fit_family, family=family, settings=1), unhurried)
                 if not isinstance(results[place], Unfinished):
                     return
 

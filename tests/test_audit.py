@@ -1,0 +1,114 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fairlearn import metrics as fairlearn
+from tables import hiring, people
+
+from fairautoml import FairAutoMLError, audit
+
+TABLE = people(1500).assign(
+    chance=lambda rows: 1 / (1 + np.exp(-rows.skill - 0.2 * (rows.hours - 38))),
+    prediction=lambda rows: np.where(rows.chance > 0.5, "yes", "no"),
+    guess=lambda rows: 50 + 3 * rows.skill,
+)
+
+
+def test_figures_equal_fairlearns():
+    result = audit(TABLE, target="hired", sensitive_features=["sex", "region"])
+    arguments = {"y_true": TABLE.hired == "yes", "y_pred": TABLE.prediction == "yes"}
+    values = result.metrics.set_index(["attribute", "metric"]).value
+    assert values["sex", "eor"] == pytest.approx(
+        fairlearn.equalized_odds_ratio(**arguments, sensitive_features=TABLE.sex)
+    )
+    groups = result.by_group.set_index("group")
+    combined = fairlearn.MetricFrame(
+        metrics=fairlearn.true_positive_rate,
+        **arguments,
+        sensitive_features=TABLE[["sex", "region"]],
+    )
+    assert groups.tpr["Female × east"] == pytest.approx(combined.by_group["Female", "east"])
+    assert groups.over_highest["Female"] == pytest.approx(values["sex", "dpr"])
+    assert not result.fair
+
+
+def test_without_outcomes_only_selection_rates_are_given():
+    result = audit(TABLE, sensitive_features="sex")
+    assert result.metrics.metric.tolist() == ["dpr", "dpd"]
+    assert "tpr" not in result.by_group
+    with pytest.raises(FairAutoMLError, match="needs the outcomes"):
+        audit(TABLE, sensitive_features="sex", metric="eod")
+
+
+def test_probabilities_need_a_cut_off():
+    with pytest.raises(FairAutoMLError, match="--cutoff"):
+        audit(TABLE, prediction="chance", target="hired", sensitive_features="sex")
+    from_chances = audit(
+        TABLE, prediction="chance", target="hired", sensitive_features="sex", cutoff=0.5
+    )
+    assert from_chances.metrics.equals(
+        audit(TABLE, target="hired", sensitive_features="sex").metrics
+    )
+
+
+def test_regression_and_multiclass_are_audited():
+    errors = ((TABLE.pay - TABLE.guess) ** 2).groupby(TABLE.sex).mean() ** 0.5
+    result = audit(TABLE, prediction="guess", target="pay", sensitive_features="sex")
+    assert result.assessment.fairness == pytest.approx(errors.min() / errors.max())
+    shares = TABLE.groupby("sex").grade.value_counts(normalize=True).unstack()
+    result = audit(TABLE, prediction="grade", sensitive_features="sex")
+    assert result.assessment.fairness == pytest.approx((shares.min() / shares.max()).min())
+
+
+@pytest.mark.parametrize("target", ["hired", None])
+def test_one_answer_for_everyone_is_not_fair(target):
+    result = audit(TABLE.assign(prediction="yes"), target=target, sensitive_features="sex")
+    assert not result.fair
+    assert "gives everyone the same answer" in str(result)
+
+
+def test_labels_that_do_not_match_are_refused():
+    with pytest.raises(FairAutoMLError, match="Use the same labels in both"):
+        audit(
+            TABLE.assign(prediction=(TABLE.chance > 0.5) * 1),
+            target="hired",
+            sensitive_features="sex",
+        )
+
+
+def test_the_command_reads_an_untidy_file_and_counts_what_is_unknown(cli, here):
+    untidy = TABLE.assign(
+        sex=TABLE.sex.mask(TABLE.index < 40), prediction=TABLE.prediction.str.upper()
+    )
+    untidy.loc[100:104, "hired"] = "NA"
+    untidy.to_csv("scored.csv", index=False, sep=";", decimal=",", encoding="utf-16")
+    command = (
+        "audit",
+        "scored.csv",
+        "--target",
+        "HIRED",
+        "--sensitive",
+        "sex",
+        "--underprivileged",
+        "female",
+    )
+    said = cli(*command, "--require-fair", status=3)
+    assert "40 rows with no 'sex'" in said
+    assert "Left out 5 rows" in said
+    clean = audit(
+        TABLE.drop(index=[*range(40), *range(100, 105)]), target="hired", sensitive_features="sex"
+    )
+    record = json.loads(Path("fairautoml-audit/audit.json").read_text())
+    assert record["assessment"]["fairness"] == pytest.approx(clean.assessment.fairness)
+    assert "These predictions are not fair" in Path("fairautoml-audit/report.html").read_text()
+
+
+def test_our_own_predictions_can_be_audited(cli, here):
+    hiring(2000).to_csv("a.csv", index=False)
+    hiring(6000, seed=1).to_csv("b.csv", index=False)
+    cli("train", "a.csv", "--sensitive", "sex", "--families", "Linear", "--output", "run")
+    cli("predict", "run", "b.csv", "--output", "scored.csv")
+    command = ("audit", "scored.csv", "--target", "hired", "--sensitive", "sex", "--output")
+    assert "These predictions are fair" in cli(*command, "audit.html", "--require-fair")
+    assert "not an audit" in cli(*command, "run", "--overwrite", status=2)

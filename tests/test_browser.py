@@ -1,0 +1,274 @@
+"""Every kind of report, in real Chromium, offline."""
+
+import json
+import os
+import shutil
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from tables import FEATURES, people
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
+)
+
+SCRIPT, BOLD, TEMPLATE = "</script><script>window.hit=1</script>", "<b>bold</b>", "{{ 7*7 }} %{x}"
+LINK = "<a href='x'>a</a>"
+TRAIN = ["train", "--families", "Linear,LightGBM", "--target"]
+KINDS = {
+    "binary": [
+        *TRAIN,
+        "hired",
+        "--sensitive",
+        "sex",
+        "--underprivileged",
+        "female",
+        "--test",
+        "binary.csv",
+    ],
+    "two attributes": [
+        *TRAIN,
+        "hired",
+        "--sensitive",
+        "sex",
+        "--sensitive",
+        "region",
+        "--metric",
+        "eod",
+    ],
+    "multiclass": [*TRAIN, "grade", "--sensitive", "sex"],
+    "regression": [
+        *TRAIN,
+        "pay",
+        "--sensitive",
+        "sex",
+        "--sensitive",
+        "region",
+        "--threshold",
+        "0.9",
+    ],
+    "plain": [*TRAIN, "hired"],
+    "no fair model": [
+        *TRAIN,
+        "hired",
+        "--sensitive",
+        "sex",
+        "--mitigations",
+        "none",
+        "--threshold",
+        "0.99",
+    ],
+    "markup": [*TRAIN, "hired", "--sensitive", SCRIPT, "--underprivileged", BOLD],
+    "audit": ["audit", "--target", "hired", "--sensitive", "sex", "--sensitive", "region"],
+    "audit of rates": ["audit", "--sensitive", "sex"],
+}
+ALL_DRAWN = "() => [...document.querySelectorAll('.page:not([hidden]) .chart')].every(c => c.querySelector('.main-svg'))"
+
+
+def table_for(kind):
+    table = people(700)
+    table.loc[:2, "region"] = "island"
+    table.loc[3:20, "region"] = None
+    table["prediction"] = np.where(table.skill > 0, "yes", "no")
+    table = table[
+        [*FEATURES, "sex", "region", *(set(KINDS[kind]) & {"hired", "grade", "pay"})]
+        + ["prediction"] * ("audit" in kind)
+    ]
+    if kind != "markup":
+        return table
+    odd = {
+        "Female": BOLD,
+        "Male": TEMPLATE,
+        "field": "<img src=x onerror=hit=1>",
+        "yes": LINK,
+        "no": SCRIPT,
+    }
+    return table.replace(odd).rename(columns={"sex": SCRIPT, "skill": "<i>skill</i>"})
+
+
+@pytest.fixture(scope="module")
+def browser():
+    assert CHROMIUM, "CI must install Chromium"
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+@pytest.fixture(scope="module")
+def folder_of(cli, tmp_path_factory):
+    root = tmp_path_factory.mktemp("reports")
+
+    def folder_of(kind):
+        if not (root / kind).exists():
+            table_for(kind).to_csv(root / f"{kind}.csv", index=False)
+            options = [root / each if each.endswith(".csv") else each for each in KINDS[kind]]
+            cli(*options, root / f"{kind}.csv", "--output", root / kind)
+        return root / kind
+
+    return folder_of
+
+
+@pytest.fixture
+def show(browser, folder_of):
+    """Open a report. The test fails on any console message, error or request."""
+    context, problems = browser.new_context(offline=True), []
+
+    def show(kind, width=1200):
+        page, folder = context.new_page(), folder_of(kind)
+        address = (folder / "report.html").as_uri()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", problems.append)
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith((address, "data:", "blob:")) or problems.append(request.url)
+            ),
+        )
+        page.goto(address)
+        page.wait_for_function(ALL_DRAWN)
+        return page, json.loads(next(folder.glob("*.json")).read_text())
+
+    yield show
+    context.close()
+    assert problems == []
+
+
+def open_model(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    section = page.locator(f"section#{name}")
+    expect(section).to_be_visible()
+    page.wait_for_function(ALL_DRAWN)
+    return section
+
+
+def cells(table):
+    return table.evaluate(
+        "t => [...t.tBodies[0].rows].map(r => [...r.cells].map(c => c.textContent.trim()))"
+    )
+
+
+def shows(text, value):
+    """Whether the text is the value, rounded to the digits that the text has."""
+    digits = text.rstrip("%†").replace(",", "")
+    if value is None or not digits:
+        return value is None and digits in ("", "undefined")
+    half_unit = 0.5 * 10 ** -len(digits.partition(".")[2])
+    return abs(float(digits) - value * (100 if "%" in text else 1)) <= half_unit + 1e-9
+
+
+def check_figures(section, assessment):
+    metrics = assessment["performance"]["metrics"]
+    if metrics:
+        rows = cells(section.locator("[data-test=metrics]").first)
+        assert all(shows(row[1], value) for row, value in zip(rows, metrics.values(), strict=True))
+    tables = [table for attribute in assessment["attributes"] for table in attribute["tables"]]
+    for place, table in enumerate(tables + assessment["intersections"]):
+        element = section.locator("[data-test=groups]").nth(place)
+        heading, rate = (
+            ("RMSE", "rmse") if table["label"] is None else ("Selection rate", "selection")
+        )
+        column = element.locator("thead th").all_text_contents().index(heading)
+        for shown, row in zip(cells(element), table["rows"], strict=True):
+            assert shown[0].removesuffix(" ◆") == row["name"]
+            assert shows(shown[1], row["samples"])
+            assert shows(shown[column], row["figures"].get(rate))
+    for place, attribute in enumerate(assessment["attributes"]):
+        rows = cells(section.locator("[data-test=fairness]").nth(place))
+        for shown, fairness in zip(rows, attribute["fairness"].values(), strict=False):
+            texts = [shown[1], *shown[2].split(" to ")]
+            assert all(map(shows, texts, (fairness[end] for end in ("value", "low", "high"))))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_page_opens_draws_its_charts_and_shows_the_records_figures(show, kind):
+    page, record = show(kind)
+    front = page.locator("#overview")
+    expect(front.locator("h1")).to_have_text(record["verdict"]["headline"])
+    assert front.locator(".chart .main-svg").count() > 0
+    if "audit" in kind:
+        check_figures(front, record["assessment"])
+    for model in record.get("models", []):
+        row = front.locator(f"[data-model={model['name']}]")
+        assert shows(row.locator("[data-test=loss]").text_content(), model["assessment"]["loss"])
+        section = open_model(page, model["name"])
+        expect(front).to_be_hidden()
+        assert section.locator(".chart").count() >= 5
+        check_figures(section, model["assessment"])
+        page.go_back()
+        expect(front).to_be_visible()
+    # Plotly validates a sample of the specifications; the browser would ignore a misspelt key.
+    for text in page.locator(".printed figure script").all_text_contents():
+        assert go.Figure(json.loads(text)).data
+
+
+def test_markup_stays_text_in_pages_and_charts(show):
+    page, record = show("markup")
+    expect(page.locator("#overview h1")).to_contain_text(SCRIPT)
+    section = open_model(page, record["best"])
+    drawn = section.locator(".chart text").all_text_contents()
+    assert {f"{BOLD} ◆", TEMPLATE, "<i>skill</i>"} <= set(drawn)
+    section.locator(".chart .bars .point").first.hover(force=True)
+    expect(section.locator(".hovertext")).to_contain_text(BOLD)
+    assert page.locator("main img, main a[href=x], .chart a, main b:text-is('bold')").count() == 0
+    assert page.evaluate("window.hit") is None
+
+
+def test_the_leaderboard_sorts_from_the_keyboard(show):
+    page, record = show("binary")
+    losses = {model["name"]: model["assessment"]["loss"] for model in record["models"]}
+    for descending in (False, True):
+        page.get_by_role("button", name="logloss").press("Enter")
+        names = page.locator("[data-test=leaderboard] tbody a").all_text_contents()
+        assert [losses[name] for name in names] == sorted(losses.values(), reverse=descending)
+
+
+def test_the_cut_off_moves_each_groups_rates(show):
+    page, record = show("binary")
+    section, sweep = open_model(page, record["best"]), record["sweep"]
+    table = section.locator("[data-test=sweep] table")
+    own = cells(section.locator("[data-test=groups]").first)[1]
+    assert cells(table)[1][1] == own[3]
+    section.locator("#cutoff").fill(str(sweep["cutoffs"].index(0.2)))
+    moved = sweep["rates"]["sex"]["Female"]["selection"][sweep["cutoffs"].index(0.2)]
+    assert shows(cells(table)[1][1], moved)
+    assert moved > sweep["rates"]["sex"]["Female"]["selection"][sweep["start"]]
+    section.get_by_role("button", name="Reset").click()
+    assert cells(table)[1][1] == own[3]
+
+
+def test_a_group_of_fewer_than_five_rows_shows_only_its_count(show):
+    page, record = show("two attributes")
+    section = open_model(page, record["best"])
+    island = next(
+        row for row in cells(section.locator("[data-test=groups]").nth(1)) if row[0] == "island"
+    )
+    assert island[1] == "3"
+    assert not any(island[2:])
+    assert not any(
+        "island" in text for text in page.locator("figure script, .sweep").all_text_contents()
+    )
+
+
+@pytest.mark.parametrize("kind", ["two attributes", "markup"])
+def test_pages_fit_a_phone(show, kind):
+    page, record = show(kind, width=375)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    open_model(page, record["best"])
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_printing_draws_the_front_page_and_the_best_model(show):
+    page, record = show("binary")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator(".page:visible").evaluate_all("pages => pages.map(p => p.id)") == [
+        "overview",
+        record["best"],
+    ]
+    assert page.locator(".chart:visible:not(:has(.main-svg))").count() == 0
+    assert page.pdf().startswith(b"%PDF")
