@@ -1,14 +1,18 @@
 """Write a file so that a crash leaves the old one or the new one, never a part of either."""
 
+import ctypes
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from fairautoml.errors import FairAutoMLError
+
+_HERE, _SWAP = -100, 2  # AT_FDCWD, and RENAME_EXCHANGE or RENAME_SWAP
 
 
 def partial_path(path: Path) -> Path:
@@ -34,6 +38,24 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def exchange(new: Path, old: Path) -> None:
+    """Swap two folders: in one step where the system can, so that `old` never stops existing."""
+    paths = os.fsencode(new), os.fsencode(old)
+    system = ctypes.CDLL(None) if sys.platform in ("linux", "darwin") else None
+    if (swap := getattr(system, "renameat2", None)) and swap(
+        _HERE, paths[0], _HERE, paths[1], _SWAP
+    ) == 0:
+        return
+    if (swap := getattr(system, "renamex_np", None)) and swap(*paths, _SWAP) == 0:
+        return
+    aside = new.with_suffix(".earlier")
+    old.rename(aside)
+    try:
+        new.rename(old)
+    finally:
+        aside.rename(new if old.exists() else old)
 
 
 def unused_path(stem: str, suffix: str = "") -> Path:

@@ -65,6 +65,11 @@ def build_problem(
     An estimator fixes the task, "classification" or "regression", and keeps its labels as given.
     """
     limits.check_shape(table.source, len(table), len(table.names))
+    if not table.names:
+        raise FairAutoMLError(
+            f"{table.source} has 0 feature(s) (shape=({len(table)}, 0)) while a minimum of 1 is "
+            "required. Add a column beside the target, or check the file's separator."
+        )
     check_length(outcome, len(table))
     _check_rows(table.source, len(table))
     target, y, notes = read_target(
@@ -173,7 +178,6 @@ def _choose_features(
     if not features:
         reasons = listed([f"{quote(use.name)} ({use.description})" for use in uses], 4)
         raise FairAutoMLError(
-            f"No column of {table.source} is left to learn from{f': {reasons}' if reasons else ''}. "
-            "Add a feature column, or check the file's separator."
+            f"No column of {table.source} is left to learn from: {reasons}. Add a feature column."
         )
     return features, uses, notes

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fairautoml.atomic import partial_path
+from fairautoml.atomic import exchange, partial_path
 from fairautoml.errors import FairAutoMLError
 from fairautoml.names import resolve
 
@@ -62,25 +62,13 @@ def building(folder: Path, overwrite: bool) -> Iterator[Path]:
             shutil.copymode(folder, partial)
         yield partial
         check_destination(folder, overwrite)  # another run may have finished there meanwhile
-        _swap(partial, folder)
+        if folder.exists():
+            _copy_users_files(folder, partial)
+            exchange(partial, folder)
+        else:
+            partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-
-
-def _swap(partial: Path, folder: Path) -> None:
-    if not folder.exists():
-        partial.rename(folder)
-        return
-    _copy_users_files(folder, partial)
-    earlier = partial.with_suffix(".earlier")
-    try:
-        folder.rename(earlier)
-        partial.rename(folder)
-    finally:
-        if folder.exists():
-            shutil.rmtree(earlier, ignore_errors=True)
-        else:
-            earlier.rename(folder)
 
 
 def _copy_users_files(folder: Path, partial: Path) -> None:

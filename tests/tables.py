@@ -12,7 +12,7 @@ from fairautoml.problem import build_problem
 FEATURES = ["skill", "years", "hours", "team"]
 
 
-def people(rows=600, seed=0):
+def people(rows=600, seed=0, hours_matter=False):
     """Outcomes favour men, and `hours` and `team` are proxies for sex."""
     rng = np.random.default_rng(seed)
     is_man = rng.random(rows) < 0.55
@@ -23,6 +23,7 @@ def people(rows=600, seed=0):
         rng.random(rows) < 0.2 + 0.5 * is_man, "field", rng.choice(["desk", "lab"], rows)
     )
     merit = 1.8 * skill + (years - 15) / 12 + 1.6 * (is_man - 0.55) + rng.logistic(size=rows)
+    merit += 0.25 * (hours - 38) * hours_matter  # opens gaps in the error rates too
     return pd.DataFrame(
         {
             "skill": skill.round(2),
@@ -38,8 +39,8 @@ def people(rows=600, seed=0):
     )
 
 
-def hiring(rows=600, seed=0):
-    return people(rows, seed)[[*FEATURES, "sex", "hired"]]
+def hiring(rows=600, seed=0, hours_matter=False):
+    return people(rows, seed, hours_matter)[[*FEATURES, "sex", "hired"]]
 
 
 def problem_of(data, target="hired", sensitive=("sex",), **options):

@@ -232,14 +232,15 @@ def test_the_cut_off_moves_each_groups_rates(show):
     page, record = show("binary")
     section, sweep = open_model(page, record["best"]), record["sweep"]
     table = section.locator("[data-test=sweep] table")
-    own = cells(section.locator("[data-test=groups]").first)[1]
-    assert cells(table)[1][1] == own[3]
+    best = next(model for model in record["models"] if model["name"] == record["best"])
+    own = best["assessment"]["attributes"][0]["tables"][0]["rows"][1]["figures"]["selection"]
+    assert shows(cells(table)[1][1], own)
     section.locator("#cutoff").fill(str(sweep["cutoffs"].index(0.2)))
     moved = sweep["rates"]["sex"]["Female"]["selection"][sweep["cutoffs"].index(0.2)]
     assert shows(cells(table)[1][1], moved)
     assert moved > sweep["rates"]["sex"]["Female"]["selection"][sweep["start"]]
     section.get_by_role("button", name="Reset").click()
-    assert cells(table)[1][1] == own[3]
+    assert shows(cells(table)[1][1], own)
 
 
 def test_a_group_of_fewer_than_five_rows_shows_only_its_count(show):

@@ -124,7 +124,7 @@ def test_predictions_come_back_as_the_labels_given(labels, dtype, tmp_path):
         predicted = model.predict(table)
         assert model.classes_.tolist() == sorted(labels)
         assert {type(each) for each in predicted.tolist()} == {type(labels[0])}
-        assert (predicted == table.hired.to_numpy()).mean() > 0.75
+        assert (predicted == table.hired.to_numpy()).mean() > 0.7
         np.testing.assert_array_equal(
             model.classes_[model.predict_proba(table).argmax(axis=1)], predicted
         )

@@ -65,6 +65,14 @@ def test_every_format_gives_the_same_problem(here):
         assert problem_of(path).fingerprint() == problem_of(CLEAN).fingerprint(), path
 
 
+def test_a_cell_merged_down_a_sheet_fills_its_rows(here):
+    grouped = CLEAN.sort_values("sex", kind="stable")
+    grouped.set_index(["sex", "team"]).to_excel("a.xlsx", merge_cells=True)
+    np.testing.assert_array_equal(
+        problem_of(Path("a.xlsx")).attributes[0].codes, grouped.sex == "Male"
+    )
+
+
 def test_an_accent_far_into_a_file_is_decoded(here):
     plain = hiring(200).assign(pad="x" * 12_000)
     plain.loc[195:, "team"] = "café"
@@ -159,7 +167,7 @@ def test_dates_in_common_spellings_become_the_same_features(here, spelling):
     problem, values = with_column(dates.strftime(spelling))
     assert problem.encoder.features[-1].kind == "date"
     np.testing.assert_array_equal(values[:, 0] - values[0, 0], np.arange(200) * 101)
-    np.testing.assert_array_equal(values[:, 1:3], np.column_stack([dates.month, dates.weekday]))
+    np.testing.assert_array_equal(values[:, 1:3], np.column_stack([dates.month, dates.day_of_week]))
     np.testing.assert_array_equal(values, problem_of(CLEAN.assign(extra=dates)).X[:, 4:])
 
 

@@ -12,7 +12,7 @@ from fairautoml import FairAutoMLRegressor
 from fairautoml.mitigation import margin
 from fairautoml.standard import METRICS, Standard
 
-FRESH = people(30_000, seed=1)
+FRESH = people(30_000, seed=1, hours_matter=True)
 ORACLES = {
     "dpr": fairlearn.demographic_parity_ratio,
     "dpd": fairlearn.demographic_parity_difference,
@@ -34,7 +34,12 @@ def meets(metric, value):
 @pytest.mark.parametrize("metric", ORACLES)
 @pytest.mark.parametrize("mitigation", ["ScoreCorrection", "SampleWeighting", "Reduction"])
 def test_the_winner_is_fair_on_fresh_rows_where_its_twin_is_not(mitigation, metric):
-    model = quick(hiring(5000), metric=metric, threshold=BARS[metric], mitigations=mitigation)
+    model = quick(
+        hiring(8000, hours_matter=True),
+        metric=metric,
+        threshold=BARS[metric],
+        mitigations=mitigation,
+    )
     assert model.best_name_.endswith(f"__{mitigation}")
     assert meets(metric, on_fresh_rows(model, metric))
     assert not meets(
@@ -55,7 +60,7 @@ def test_selection_narrows_the_gap_and_says_what_it_kept():
 
 @pytest.mark.parametrize("metric", ["dpd", "eod"])
 def test_the_correction_takes_multiclass_and_two_attributes(metric):
-    table = people(8000)[[*FEATURES, "sex", "region", "grade"]]
+    table = people(8000, hours_matter=True)[[*FEATURES, "sex", "region", "grade"]]
     options = {"metric": metric, "threshold": 0.1, "mitigations": "ScoreCorrection"}
     model = quick(table, "grade", ["sex", "region"], **options)
     assert model.best_name_.endswith("__ScoreCorrection")

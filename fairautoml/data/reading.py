@@ -6,11 +6,12 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from fairautoml import limits
 from fairautoml.data.delimited import read_delimited
@@ -98,11 +99,14 @@ def _read_workbook(path: Path) -> Iterator[Table]:
         size = sum(member.file_size for member in archive.infolist())
     limits.check_limit(str(path), size, limits.MAX_WORKBOOK_BYTES, "unpacked bytes")
     with CalamineWorkbook.from_path(path) as workbook:
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=True)
+            for name in workbook.sheet_names
+        ]
         # Covers and notes come first in many workbooks, but are smaller than the data.
         sheet = max(sheets, key=lambda each: each.height * each.width)
         limits.check_shape(str(path), sheet.height, sheet.width)
-        rows = [row for row in sheet.to_python() if filled(row)]
+        rows = [row for row in _sheet_rows(sheet) if filled(row)]
     if not rows:
         return
     position = header_position(rows[:HEAD_ROWS])
@@ -110,6 +114,16 @@ def _read_workbook(path: Path) -> Iterator[Table]:
     frame = pd.DataFrame(body, columns=column_names(header, str(path)), dtype=object)
     notes = [f"Read the largest sheet, {quote(sheet.name)}."] if len(sheets) > 1 else []
     yield Table(frame, str(path), Notation(file_decimal_mark(frame) or "."), notes)
+
+
+def _sheet_rows(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell that is merged down a column holds its value in every one of those rows."""
+    rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or []:
+        if column == last_column and first >= top and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _sheet_value(cell: object) -> object:

@@ -58,7 +58,7 @@ def _delimited(chunks: Iterable[pd.DataFrame], delimiter: str) -> Iterator[bytes
 
 def _csv_cells(cells: pd.Series, delimiter: str) -> pa.Array:
     # Arrow would write the label 1.0 as 1, so whole floats take the slower way.
-    if cells.dtype.kind in "iu" or (cells.dtype.kind == "f" and (cells % 1).any()):
+    if cells.dtype.kind in "iu" or (cells.dtype.kind == "f" and cells.round().ne(cells).any()):
         return pc.fill_null(pc.cast(pa.array(cells), pa.string()), "")
     texts = pc.fill_null(pc.cast(pa.array(_as_strings(cells)), pa.string()), "")
     if not pc.any(pc.match_substring_regex(texts, rf'{_FORMULA}|["\r\n{delimiter}]')).as_py():

@@ -23,7 +23,7 @@ class Reduction(RefittingMitigation):
     """
 
     name = "Reduction"
-    tasks = ("binary",)
+    tasks: tuple[str, ...] = ("binary",)
     least_effort = 1
     first_strength = 0.5
     max_strength = 3.0

@@ -49,6 +49,7 @@ def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> 
             backend = joblib.parallel_config("threading")
         else:
             client = stack.enter_context(_connect(scheduler))
+            client.run(_use_one_thread)
             backend = joblib.parallel_config("dask", client=client, scatter=[context])
         stack.enter_context(backend)
 
@@ -59,6 +60,11 @@ def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> 
             return parallel(joblib.delayed(attempt)(job, context) for job in batch)
 
         yield run
+
+
+def _use_one_thread() -> None:
+    """On a worker. Sums split over threads round differently, and would change the results."""
+    threadpool_limits(1)
 
 
 def _connect(address: str) -> Any:
