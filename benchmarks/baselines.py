@@ -1,4 +1,4 @@
-"""What speed.py sets fairautoml against. Each runs as a process of its own: `baselines.py NAME ARGS`."""
+"""What speed.py sets fairautoml against. Each is a process: `baselines.py NAME ARGS`."""
 
 import sys
 import time

@@ -52,6 +52,10 @@ def timed(*command: object, cores: int = 2) -> Timing:
     return Timing(time.perf_counter() - started, int(done.stderr.split()[-1]) / 2**20, done.stdout)
 
 
+def versus(ours: float, theirs: float, unit: str = "s") -> str:
+    return f"({ours:.1f} {unit} against {theirs:.1f} {unit})"
+
+
 def train_on(rows: int, **shape: int) -> Timing:
     write_table(Path(f"{rows}.csv"), rows, **shape)
     return timed(
@@ -82,8 +86,8 @@ def against_mljar(tasks: list[Task], python: Path) -> Iterator[Row]:
         yield (
             f"`train`, {task.name}, one core",
             "2× mljar" if task.name == "hours-regression" else "5× mljar",
-            f"{runs[-1]:.1f}× ({ours.seconds:.1f} s against {seconds:.0f} s); "
-            f"one row {rows[-1]:.1f}× ({row_seconds * 1000:.1f} ms against {theirs['row_seconds'] * 1000:.0f} ms)",
+            f"{runs[-1]:.1f}× {versus(ours.seconds, seconds)}; one row {rows[-1]:.0f}× "
+            + versus(row_seconds * 1000, theirs["row_seconds"] * 1000, "ms"),
         )
     yield "`train`, geometric mean", "10× mljar", f"{statistics.geometric_mean(runs):.1f}×"
     yield (
@@ -100,7 +104,7 @@ def million_rows() -> Iterator[Row]:
     yield (
         what,
         "at most 10× 100,000 rows",
-        f"{whole.seconds / tenth.seconds:.1f}× ({whole.seconds:.0f} s against {tenth.seconds:.0f} s)",
+        f"{whole.seconds / tenth.seconds:.1f}× {versus(whole.seconds, tenth.seconds)}",
     )
     yield what, "under 4 GiB", f"{whole.gib:.2f} GiB"
     yield (
@@ -126,7 +130,7 @@ def million_rows() -> Iterator[Row]:
     yield (
         "`predict`, 1,000,000 rows",
         "within 2× the bare learners",
-        f"{large.seconds / bare.seconds:.2f}× ({large.seconds:.0f} s against {bare.seconds:.0f} s)",
+        f"{large.seconds / bare.seconds:.2f}× {versus(large.seconds, bare.seconds)}",
     )
 
 
@@ -143,7 +147,8 @@ def audit_million() -> Iterator[Row]:
     yield (
         "`audit`, 1,000,000 rows",
         "10× `MetricFrame`",
-        f"{theirs.seconds / ours.seconds:.0f}× ({ours.seconds:.1f} s against {theirs.seconds:.0f} s); {in_python:.1f} s in Python",
+        f"{theirs.seconds / ours.seconds:.0f}× {versus(ours.seconds, theirs.seconds)}; "
+        f"{in_python:.1f} s in Python",
     )
 
 
@@ -153,7 +158,8 @@ def shapes() -> Iterator[Row]:
         yield (
             f"`train`, {many:,} {name} against {few}",
             f"at most {many // few}× time and memory",
-            f"{large.seconds / small.seconds:.1f}× time, {large.gib / small.gib:.1f}× memory ({large})",
+            f"{large.seconds / small.seconds:.1f}× time, "
+            f"{large.gib / small.gib:.1f}× memory ({large})",
         )
 
 

@@ -59,7 +59,7 @@ def measure(draw: Callable[[int], Data], added: int, method: str, splits: int) -
 
 
 def planted(agreement: float) -> Callable[[int], Data]:
-    """The target is the attribute. One feature agrees with it on a share of rows; four are noise."""
+    """The target is the attribute. One feature partly agrees with it; four are noise."""
 
     def draw(seed: int) -> Data:
         rng = np.random.default_rng(seed)

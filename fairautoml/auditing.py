@@ -170,7 +170,8 @@ def _read_answers(
             "--cutoff if they are probabilities" if found.task == "binary" else "--task regression"
         )
         raise FairAutoMLError(
-            f"{quote(answers.name)} holds fractions, but {quote(outcome.name)} holds labels. Add {remedy}."
+            f"{quote(answers.name)} holds fractions, but {quote(outcome.name)} holds labels. "
+            f"Add {remedy}."
         )
     return found, truth, found.encode(answers), notes
 

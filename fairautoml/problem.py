@@ -137,7 +137,8 @@ def check_judgeable(attribute: Attribute, outcomes: Outcomes, standard: Standard
 def _check_rows(source: str, rows: int) -> None:
     if rows < _MIN_ROWS:
         raise FairAutoMLError(
-            f"{source} has {counted(rows, 'sample')} with a target; training needs {_MIN_ROWS} rows."
+            f"{source} has {counted(rows, 'sample')} with a target. "
+            f"Training needs {_MIN_ROWS} rows or more."
         )
 
 

@@ -67,7 +67,7 @@ KINDS = {
     "audit": ["audit", "--target", "hired", "--sensitive", "sex", "--sensitive", "region"],
     "audit of rates": ["audit", "--sensitive", "sex"],
 }
-ALL_DRAWN = "() => [...document.querySelectorAll('.page:not([hidden]) .chart')].every(c => c.querySelector('.main-svg'))"
+ALL_DRAWN = "() => !document.querySelector('.page:not([hidden]) .chart:not(:has(.main-svg))')"
 
 
 def table_for(kind):

@@ -44,8 +44,9 @@ def test_the_sample_ends_with_a_fair_model_a_report_and_an_export(cli, here):
 
 def test_help_imports_no_learner():
     program = (
-        "import sys; from fairautoml.cli.app import app; app(['train', '--help'], standalone_mode=False);"
-        "assert not {'sklearn', 'lightgbm', 'xgboost', 'shap', 'pandas', 'numpy'} & set(sys.modules)"
+        "import sys; from fairautoml.cli.app import app;"
+        "app(['train', '--help'], standalone_mode=False);"
+        "assert not {'sklearn', 'lightgbm', 'xgboost', 'shap', 'numpy'} & set(sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True

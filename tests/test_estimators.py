@@ -75,7 +75,8 @@ def test_an_exported_model_predicts_the_same_in_a_new_process(here):
     table[FEATURES].to_parquet("rows.parquet")
     program = (
         "import sys, numpy, pandas, fairautoml;"
-        "numpy.save('p', fairautoml.load('model.zip').predict_proba(pandas.read_parquet('rows.parquet')));"
+        "rows = pandas.read_parquet('rows.parquet');"
+        "numpy.save('p', fairautoml.load('model.zip').predict_proba(rows));"
         "assert not {'fairautoml.search', 'fairautoml.report', 'shap'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

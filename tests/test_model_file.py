@@ -94,7 +94,8 @@ def test_an_oversized_file_is_refused_under_a_memory_cap(tmp_path, is_size_hones
     program = (
         "import resource, sys; from fairautoml import load;"
         "pages = int(open('/proc/self/statm').read().split()[0]);"
-        "resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 100 * 2**20,) * 2);"
+        "cap = pages * resource.getpagesize() + 100 * 2**20;"
+        "resource.setrlimit(resource.RLIMIT_AS, (cap, cap));"
         "load(sys.argv[1])"
     )
     done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)

@@ -315,4 +315,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as for Ctrl-C
     # Imports and reading make millions of lasting objects; sweeping them again and again is slow.
     gc.set_threshold(200_000)
-    app(prog_name="fairautoml")
+    try:
+        app(prog_name="fairautoml")
+    finally:
+        gc.freeze()  # spares a last sweep of them at exit

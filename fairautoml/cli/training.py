@@ -83,9 +83,11 @@ def _read_problem(request: Request, options: Options) -> Problem:
 
 def _introduce(problem: Problem, target_was_named: bool) -> None:
     target = problem.target
-    say(
-        f"Read {counted(len(problem.y), 'row')} and {counted(len(problem.encoder.features), 'feature')}."
+    rows, features = (
+        counted(len(problem.y), "row"),
+        counted(len(problem.encoder.features), "feature"),
     )
+    say(f"Read {rows} and {features}.")
     task = (
         f"{target.task}, {len(target.labels)} classes"
         if target.task == "multiclass"

@@ -36,7 +36,9 @@ def shared_params(training: Training, effort: int) -> Params:
         "learning_rate": round(pace / (1, 2.5, 5)[effort], 3),
         "max_rounds": (240, 800, 2000)[effort],
         "max_bin": 255 if rows > 2000 and columns <= 50 else 63 if rows > 2000 else 31,
-        "column_share": round(float(np.clip(3 / columns**0.5, 0.1, 0.7)), 2),
+        "column_share": round(float(np.clip(3 / columns**0.5, 0.2, 0.7)), 2),
+        # A split that may group many categories at once finds patterns in noise.
+        "max_cat_threshold": 4,
     }
 
 
@@ -55,6 +57,8 @@ def boost(
     truth, weights = training.y[scored], training.weights_of(scored)
     if weights is not None and not weights.any():
         weights = None
+    # Weights make the held-out loss noisier, so a small gain means less.
+    least_gain = _GAIN * params["learning_rate"] * (1 if weights is None else 4)
     curve = LearningCurve("rounds", [], [], [])
     best_loss, last_gain, gained_at = np.inf, np.inf, 0
     for rounds in range(_STEP, params["max_rounds"] + 1, _STEP):
@@ -72,7 +76,7 @@ def boost(
         )
         if goal < best_loss:
             best_loss, best_rounds, best_scores = goal, rounds, held
-        if goal < last_gain * (1 - _GAIN * params["learning_rate"]):
+        if goal < last_gain * (1 - least_gain):
             last_gain, gained_at = goal, rounds
         if rounds - gained_at >= _PATIENCE * _STEP or training.is_late:
             break

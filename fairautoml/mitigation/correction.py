@@ -1,6 +1,5 @@
 """ScoreCorrection: add a weighted sum of P(cell | x) to a model's score. No refit is needed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -19,9 +18,9 @@ from fairautoml.metrics.scores import decide, probabilities
 from fairautoml.mitigation import margin
 from fairautoml.mitigation.base import Inference, Job, Mitigated, Twin
 from fairautoml.mitigation.cells import Cell, fitted_cells, judged_cells
-from fairautoml.mitigation.multipliers import Goal, find_shift
+from fairautoml.mitigation.multipliers import find_shift
+from fairautoml.mitigation.objective import Goal
 from fairautoml.scorers.corrected import Corrected, Shift
-from fairautoml.standard import Standard
 
 MAX_CELLS = 40
 MAX_WEIGHTS = 200

@@ -35,6 +35,10 @@ class Slack:
     by_first: Array  # the derivatives of z
     by_second: Array
 
+    def or_if_worse(self, other: "Slack") -> "Slack":
+        fields = zip(vars(other).values(), vars(self).values(), strict=True)
+        return Slack(*(np.where(other.z < self.z, theirs, own) for theirs, own in fields))
+
 
 def slack(
     rates: Array, variances: Array, pairs: Array, standard: Standard, slopes: Array | None = None

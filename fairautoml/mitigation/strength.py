@@ -1,7 +1,7 @@
 """Mitigations that refit the model, and the search for how strongly to apply them.
 
 A pilot finds the strength once, with the leading family on a part of the table. Each family then
-starts from there, and moves on while it is short of the aim or a move could change the winner.
+starts from there, and moves on while it is not yet fair, or while a move could change the winner.
 """
 
 import math
@@ -23,6 +23,7 @@ from fairautoml.mitigation.base import Job, Mitigated, Twin
 _TOO_SAFE = 0.7  # past the aim: a weaker setting would do, at less loss
 _TRIES = 3
 _MAX_TRIES = 7
+_GAIN_WORTH_A_FIT = 0.003
 _PATH_STEPS = (0.25, 0.5, 0.75, 1.0, 1.5)
 
 
@@ -85,10 +86,10 @@ class RefittingMitigation(ABC):
             # One that scraped past the bar would win on loss, so it must go on to the aim.
             if last.is_fair and not last.reached and last.loss < to_beat:
                 return True
-            could_win = expected_loss < to_beat and (last.is_fair or math.isinf(to_beat))
-            could_reach = not last.reached and not is_hopeless
+            could_win = last.is_fair and expected_loss < to_beat * (1 - _GAIN_WORTH_A_FIT)
+            could_be_fair = not last.is_fair and (not is_hopeless or math.isinf(to_beat))
             return tried < _TRIES + context.effort and (
-                could_win or could_reach or context.effort > 0
+                could_win or could_be_fair or context.effort > 0
             )
 
         found = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)

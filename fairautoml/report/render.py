@@ -28,6 +28,7 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(str(_TEMPLATES)),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        optimized=False,  # folding constants takes longer than it saves
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -89,8 +89,8 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
             }
         )
         caption += (
-            f" The dotted curve is {curve.twin} under more and more {curve.mitigation}; it is tuned "
-            "on the rows that it is measured on, so take it as a guide."
+            f" The dotted curve is {curve.twin} under more and more {curve.mitigation}; it is "
+            "tuned on the rows that it is measured on, so take it as a guide."
         )
     values = [x or 0 for x, _ in points.values()]
     if standard.metric.is_ratio:

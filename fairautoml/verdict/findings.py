@@ -126,7 +126,8 @@ def _underprivileged_finding(
         text += f" {_times(group, earlier, before)}"
     text += "."
     if earlier and earlier.worst_served != group:
-        text += f" Before mitigation it was not the worse-served group: {quote(earlier.worst_served)} was."
+        worst = quote(earlier.worst_served)
+        text += f" Before mitigation it was not the worse-served group: {worst} was."
     if standing.worst_served != group:
         text += f" It is not the worse-served group here: {quote(standing.worst_served)} is."
     return Finding(topic, text, caution=(earlier or standing).worst_served != group)

@@ -78,8 +78,9 @@ def _price(run: RunRecord, model: ModelRecord) -> Finding | None:
         return Finding("Price of fairness", "None: no unmitigated model has a lower loss.")
     fairness = formats.against(plain.assessment.fairness, run.standard)
     text = (
-        f"Against the best unmitigated model, {plain.name} ({run.standard.metric.name} {fairness}), "
-        f"{run.loss_name} rises from {formats.number(plain.loss, 3)} to {formats.number(model.loss, 3)}"
+        f"Against the best unmitigated model, {plain.name} "
+        f"({run.standard.metric.name} {fairness}), {run.loss_name} rises from "
+        f"{formats.number(plain.loss, 3)} to {formats.number(model.loss, 3)}"
     )
     if plain.loss:
         text += f" ({model.loss / plain.loss - 1:+.1%})"
@@ -181,14 +182,14 @@ def _no_fair_model(run: RunRecord) -> list[Finding]:
     if useful:
         closest = min(useful, key=lambda model: sign * (model.assessment.fairness or 0))
         value = formats.against(closest.assessment.fairness, run.standard)
-        text = f"{_with_loss(run, closest)} came closest, with a {run.standard.metric.name} of {value}."
+        text = f"{_with_loss(run, closest)} came closest: {run.standard.metric.name} {value}."
         findings.append(Finding("Closest", text))
     groups = [g for each in run.data.groups.values() for g in each if g.kind == "group"]
     smallest = min((g for g in groups if g.rows >= run.standard.min_group), key=lambda g: g.rows)
     wider = "" if run.options.mode == "advanced" else ", a wider search with --mode advanced"
     text = (
-        f"More rows from {quote(smallest.name)} (now {smallest.rows:,}), further features that bear "
-        f"on the outcome{wider}, or another threshold."
+        f"More rows from {quote(smallest.name)} (now {smallest.rows:,}), further features that "
+        f"bear on the outcome{wider}, or another threshold."
     )
     return [*findings, Finding("What to try", text)]
 
@@ -210,7 +211,8 @@ def _test(run: RunRecord) -> Finding | None:
     for attribute, fairness in zip(test.attributes, test.by_attribute(run.standard), strict=True):
         text += (
             f" For {quote(attribute.name)} the {run.standard.metric.name} is "
-            f"{stated(fairness, run.standard)}, which {'meets' if fairness.meets else 'misses'} the bar."
+            f"{stated(fairness, run.standard)}, which "
+            f"{'meets' if fairness.meets else 'misses'} the bar."
         )
         if attribute.not_judged:
             text += f" Not judged: {listed(attribute.not_judged)}."
