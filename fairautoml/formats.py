@@ -28,6 +28,14 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value:,.{max(0, digits - 1 - size)}f}"
 
 
+def plus_or_minus(value: float, margin: float | None) -> str:
+    """Both to the decimal place at which the margin has one or two digits."""
+    if not margin or not 1e-5 < margin < 1e9:
+        return number(value, 3)
+    places = max(0, -math.floor(math.log10(margin / 3)))
+    return f"{value:,.{places}f} ± {margin:,.{places}f}"
+
+
 def decimals(value: float | None, places: int = 3) -> str:
     return UNDEFINED if value is None else f"{value:z.{places}f}"
 

@@ -9,7 +9,7 @@ from fairautoml.errors import FairAutoMLError
 
 def fold(text: str) -> str:
     """The form in which two spellings of one name are equal."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def matches(name: str, choices: Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@ const axis = {
 };
 
 function look() {
-  const size = document.body.classList.contains("printing") ? 10 : 12;
+  const size = document.body.clientWidth < 720 ? 10 : 12;
   return {
     layout: {
       font: { family: getComputedStyle(document.body).fontFamily, size, color: "#1d2733" },

@@ -79,6 +79,9 @@ def test_values_in_another_type_predict_the_same(run, expected):
         ROWS.assign(zip=ROWS.zip.astype(float).astype(str)),
         ROWS.assign(joined=pd.to_datetime(ROWS.joined, dayfirst=True)),
         ROWS.assign(rate=ROWS.rate.str[:-1].astype(float) / 100),
+        ROWS.assign(joined=np.arange(600) * 3 + 43831),  # as a sheet counts days
+        ROWS.assign(joined=pd.to_datetime(ROWS.joined, dayfirst=True).dt.strftime("%Y%m%d")),
+        ROWS.assign(years=ROWS.years.astype(str).str.replace("1", "\uff11")),
         ROWS.to_dict("records"),
     ]
     for rows in retyped:

@@ -31,12 +31,13 @@ NUMERIC_BLANKS = BLANKS | {
     ".",
 }
 
+_FULL_WIDTH_DIGITS = {0xFEE0 + ord(each): each for each in "0123456789.-%"}
 _PLAIN_NUMBER = re.compile(r"([+-]?\d+)(?:\.(\d+)|,(\d{1,2}|\d{4,}))")
 
 
 def as_text(value: object) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return value.strip() if value.isascii() else value.translate(_FULL_WIDTH_DIGITS).strip()
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     if isinstance(value, datetime.date):

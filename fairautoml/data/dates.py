@@ -21,6 +21,9 @@ _IN_WORDS = (
     rf"|{_MONTH},?[ -]\d{{4}}|\d{{4}}[ -]{_MONTH}[ -]\d{{1,2}}"
 )
 _DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}){_TIME}"
+# These two pass for numbers, so they are read as dates only in a column known to hold dates.
+_COMPACT = r"(?:19|20)\d{6}"
+_SHEET_EPOCH = np.datetime64("1899-12-30")
 _PIVOT_YEAR = 40  # two-digit years below it are 20xx; fixed, so that results do not drift
 
 
@@ -42,12 +45,17 @@ def read_dates(column: Column, usual_day_first: bool | None = None) -> tuple[Arr
         return moments, np.zeros(len(moments), dtype=bool)
     codes, values = distinct(column.cells)
     texts = pd.Series([*map(as_text, values), ""], dtype="str")  # the last stands for nulls
-    dates = texts.where(texts.str.fullmatch(_DATE))
+    dates = texts.where(texts.str.fullmatch(rf"{_DATE}|{_COMPACT}"))
     is_year_last = dates.str.match(_YEAR_LAST)
     if is_year_last.any():
         dates[is_year_last] = _put_year_first(dates[is_year_last], column, usual_day_first)
     dates = dates.str.replace(r"^(\d+[ /-]?[A-Za-z]+[ /-]?)(\d\d)\b", _with_century, regex=True)
     moments = _naive(pd.to_datetime(dates, format="mixed", errors="coerce", utc=True))
+    # A spreadsheet that forgets a cell's format shows the days since its epoch.
+    is_serial = texts.str.fullmatch(r"[1-7]\d{4}").to_numpy()
+    moments[is_serial] = _SHEET_EPOCH + texts[is_serial].to_numpy(dtype=int).astype(
+        "timedelta64[D]"
+    )
     is_blank = texts.str.lower().isin(NUMERIC_BLANKS).to_numpy()
     return moments[codes], (np.isnat(moments) & ~is_blank)[codes]
 

@@ -99,6 +99,7 @@ def _with_band(table: GroupTable, rate: str, title: str, unit: str, standard: St
             "shapes": [charts.zone(floor, top)] if top else [],
         },
         charts.height_for(len(rows), 34),
+        wide="fpr" not in table.rows[0].figures,  # nothing stands beside it
     )
 
 

@@ -128,14 +128,16 @@ def learning_chart(curve: LearningCurve, loss_name: str) -> Chart:
     if not curve.unit:
         trace = charts.bars(list(losses), [values[0] for values in losses.values()], colours)
         layout = {"xaxis": charts.axis(loss_name), "yaxis": charts.named_axis(list(losses))}
-        return Chart("Training and held-out loss", caption, [trace], layout, charts.height_for(2))
+        return Chart(
+            "Training and held-out loss", caption, [trace], layout, charts.height_for(2), wide=True
+        )
     steps = [float(step) for step in curve.steps]
     traces = [
         charts.line(Series(name, steps, [float(f"{each:.4g}") for each in values]), colour)
         for (name, values), colour in zip(losses.items(), colours, strict=True)
     ]
     layout = {"xaxis": charts.axis(curve.unit.capitalize()), "yaxis": charts.axis(loss_name)}
-    return Chart("Learning curve", caption, traces, layout)
+    return Chart("Learning curve", caption, traces, layout, wide=True)
 
 
 def shap_charts(importance: Importance) -> list[Chart]:

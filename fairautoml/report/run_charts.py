@@ -96,7 +96,7 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
     if standard.metric.is_ratio:
         fair, ends = (
             (standard.threshold, 1.0),
-            [max(0, min(*values, standard.threshold) - 0.05), 1.01],
+            [max(0, min(*values, standard.threshold) - 0.05), 1.02],
         )
     else:
         fair, ends = (0.0, standard.threshold), [-0.005, max(*values, standard.threshold) + 0.03]
@@ -167,7 +167,7 @@ def _correlations(run: RunRecord) -> Chart:
         "ygap": 1,
         "hovertemplate": "%{y} and %{x}: %{z:.2f}<extra></extra>",
     }
-    across = charts.named_axis(numbers, downwards=False) | {"tickfont": {"size": 9}}
+    across = {"tickvals": list(range(len(names)))[::3], "ticktext": numbers[::3], "tickangle": 0}
     return Chart(
         "How alike the models' predictions are",
         "Spearman correlation. The darker a square, the more alike two models rank people. "

@@ -51,8 +51,10 @@ class Search:
 
     def run_jobs(self, jobs: list[Job], stage: str, share: float) -> list[Any]:
         results: list[Any] = []
+        if not jobs:
+            return results
         self._progress(self._done, stage)
-        for result in self._workers(jobs) if jobs else ():
+        for result in self._workers(jobs):
             results.append(result)
             self._progress(self._done + share * len(results) / len(jobs), stage)
         self._done += share

@@ -102,11 +102,11 @@ def _rates(table: GroupTable, rate: str) -> str:
     else:
         values = ", ".join(_group_rate(row, rate) for row in rows)
     name = RATE_NAMES[rate][0].upper() + RATE_NAMES[rate][1:]
-    return f" {name}{'' if table.label is None else f' for {quote(table.label)}'}: {values}."
+    return f" {name}{'' if table.label is None else f' of {quote(table.label)}'}: {values}."
 
 
 def _group_rate(row: GroupRow, rate: str) -> str:
-    return f"{row.name} {formats.rate(rate, row.figures[rate], row.intervals.get(rate))}"
+    return f"{formats.rate(rate, row.figures[rate], row.intervals.get(rate))} for {row.name}"
 
 
 def _underprivileged_finding(

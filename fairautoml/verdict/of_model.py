@@ -32,7 +32,10 @@ def judge(run: RunRecord, model: ModelRecord) -> Verdict:
         *(Finding("Possible leak", warning, True) for warning in run.data.warnings),
         _cut_short(run) if is_best else None,
     ]
-    return Verdict(status, _headline(run, model, status), [each for each in findings if each])
+    headline = _headline(run, model, status)
+    if is_best and run.test and status in ("fair", "borderline") and not run.test.fair:
+        status, headline = "borderline", f"{headline} But on the test rows it misses the bar."
+    return Verdict(status, headline, [each for each in findings if each])
 
 
 def _headline(run: RunRecord, model: ModelRecord, status: str) -> str:
@@ -62,9 +65,7 @@ def _model_finding(run: RunRecord, model: ModelRecord) -> Finding:
         text += (
             f"; the positive label is {quote(data.labels[1])}, at a cut-off of {model.cutoff:.3g}"
         )
-    text += f". Its {run.loss_name} is {formats.number(model.loss, 3)}"
-    if figures.loss_margin:
-        text += f" ± {formats.number(figures.loss_margin, 1)}"
+    text += f". Its {run.loss_name} is {formats.plus_or_minus(model.loss, figures.loss_margin)}"
     if data.labels:
         text += f" and its accuracy {formats.percent(figures.performance.metrics['accuracy'])}"
     return Finding("Model", f"{text}, on {counted(figures.rows, 'held-out row')}.")
