@@ -13,6 +13,8 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import mutual_info_score
 from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from tasks import SAMPLE
 from threadpoolctl import threadpool_limits
 
@@ -50,9 +52,8 @@ def measure(draw: Callable[[int], Data], added: int, method: str, splits: int) -
             method=method,
             random_state=seed,
         )
-        predicted = (
-            LogisticRegression(C=1, max_iter=1000).fit(X.iloc[rows], y.iloc[rows]).predict(X_held)
-        )
+        model = make_pipeline(StandardScaler(), LogisticRegression(C=1))
+        predicted = model.fit(X.iloc[rows], y.iloc[rows]).predict(X_held)
         figures.append(((predicted == y_held).mean(), mutual_info_score(group_held, predicted)))
     accuracy, information = np.mean(figures, axis=0)
     return accuracy, information
@@ -77,7 +78,6 @@ def planted(agreement: float) -> Callable[[int], Data]:
 def adult() -> Callable[[int], Data]:
     table = pd.read_csv(SAMPLE)
     X = pd.get_dummies(table.drop(columns=["income", "gender"]), dtype=float)
-    X = (X - X.min()) / (X.max() - X.min())
 
     def draw(seed: int) -> Data:
         rows = table.sample(SMALL_ROWS, random_state=seed).index

@@ -14,6 +14,7 @@ from fairautoml.metrics.dependence import (
     crosstab,
     discretize,
     explained_share,
+    explained_variance,
     spearman,
 )
 from fairautoml.names import quote
@@ -23,6 +24,7 @@ _FINE_BINS = 100
 _COPY = 0.9  # the share explained when about 98% of rows agree
 _LEAK = 0.9
 _SAME_ORDER = 0.99
+_MIN_ROWS = 30
 _PROXIES_SHOWN = 8
 
 
@@ -53,10 +55,13 @@ class Screen:
         is_category = isinstance(feature, CategoryFeature)
         fine = bin_feature(values, is_category, _FINE_BINS)
         for attribute, own, own_fine in zip(self.attributes, self._values, self._fine, strict=True):
-            is_known = ~np.isnan(own) & ~_is_blank(feature, values)
-            if is_known.sum() < len(values) / 2:
-                continue
-            is_fixed = explained_share(crosstab(own_fine[is_known], fine[is_known])) >= _COPY
+            # A blank may be a gap in a copy, or one of its values, as beside a tick.
+            is_known = ~np.isnan(own)
+            is_fixed = any(
+                explained_share(crosstab(own_fine[rows], fine[rows])) >= _COPY
+                for rows in (is_known, is_known & ~_is_blank(feature, values))
+                if rows.sum() >= min(_MIN_ROWS, len(values))
+            )
             if is_fixed or (attribute.cuts and not is_category and _in_same_order(own, values)):
                 return attribute.name
         coarse = bin_feature(values, is_category)
@@ -79,7 +84,9 @@ class Screen:
     def _gives_away_target(self, values: Array, fine: Array, is_category: bool) -> bool:
         if self.target.labels:
             return explained_share(crosstab(fine, self._y)) >= _LEAK
-        return not is_category and _in_same_order(self._y, values)
+        if is_category:
+            return explained_variance(fine, self._y) >= _LEAK
+        return _in_same_order(self._y, values)
 
 
 def _is_blank(feature: Feature, values: Array) -> Array:
@@ -90,4 +97,4 @@ def _is_blank(feature: Feature, values: Array) -> Array:
 
 def _in_same_order(a: Array, b: Array) -> bool:
     known = ~np.isnan(a) & ~np.isnan(b)
-    return abs(spearman(a[known], b[known]) or 0) >= _SAME_ORDER
+    return known.sum() >= _MIN_ROWS and abs(spearman(a[known], b[known]) or 0) >= _SAME_ORDER

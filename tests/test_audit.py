@@ -68,6 +68,16 @@ def test_one_answer_for_everyone_is_not_fair(target):
     assert "gives everyone the same answer" in str(result)
 
 
+def test_an_underprivileged_groups_false_positives_are_told():
+    harsh = TABLE.assign(
+        prediction=TABLE.hired.mask((TABLE.sex == "Female") & (TABLE.skill > -1), "yes")
+    )
+    result = audit(
+        harsh, target="hired", sensitive_features="sex", metric="eod", underprivileged="female"
+    )
+    assert "Its false positive rate" in str(result)
+
+
 def test_labels_that_do_not_match_are_refused():
     with pytest.raises(FairAutoMLError, match="Use the same labels in both"):
         audit(
@@ -111,4 +121,5 @@ def test_our_own_predictions_can_be_audited(cli, here):
     cli("predict", "run", "b.csv", "--output", "scored.csv")
     command = ("audit", "scored.csv", "--target", "hired", "--sensitive", "sex", "--output")
     assert "These predictions are fair" in cli(*command, "audit.html", "--require-fair")
+    assert "--overwrite" in cli(*command, "audit.html", status=2)
     assert "not an audit" in cli(*command, "run", "--overwrite", status=2)

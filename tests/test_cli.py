@@ -69,6 +69,15 @@ def test_test_rows_are_scored_once_with_the_chosen_model(cli, data):
     )
 
 
+def test_the_headline_tells_of_a_miss_on_test_rows_but_not_of_too_few(cli, data):
+    later = hiring(800, seed=1)
+    later.assign(skill=later.skill - 2 * (later.sex == "Female")).to_csv("shifted.csv", index=False)
+    later[:40].to_csv("few.csv", index=False)
+    train = ("train", data, "--sensitive", "sex", *QUICK, "--test")
+    assert "But on the test rows it misses the bar" in cli(*train, "shifted.csv")
+    assert "misses the bar" not in cli(*train, "few.csv")
+
+
 def test_require_fair_sets_the_exit_status(cli, data):
     unfair = (
         "train",
@@ -88,7 +97,7 @@ def test_require_fair_sets_the_exit_status(cli, data):
 
 def test_the_verdict_says_when_the_underprivileged_group_is_the_better_served(cli, data):
     said = cli("train", data, "--sensitive", "sex", "--underprivileged", "SEX=male", *QUICK)
-    assert "not the worse-served group: 'Female' was" in said
+    assert "not the worse-served group by selection rate: 'Female' was" in said
 
 
 def test_the_verdict_names_the_other_labels_gap(cli, data):

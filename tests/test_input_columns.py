@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from tables import FEATURES, assert_same_problem, hiring, people, problem_of, quick
 
-from fairautoml import FairAutoMLError, FairAutoMLWarning, load
+from fairautoml import FairAutoMLError, FairAutoMLRegressor, FairAutoMLWarning, load
 
 ALL_LEARNERS = "Linear,RandomForest,LightGBM,XGBoost"
 
@@ -58,6 +58,8 @@ def test_copies_of_an_attribute_are_left_out_and_reported():
     table = hiring().assign(age=np.random.default_rng(0).integers(18, 70, 600))
     table["gender"] = table.sex.str[0].mask(table.index < 5, "F")
     table["is_male"] = (table.sex == "Male") * 1
+    table["ticked"] = np.where(table.sex == "Female", "X", "")
+    table["partly"] = table.sex.mask(table.index > 200)
     table["born"] = 2026 - table.age
     table["over_50"] = table.age > 50
     problem = problem_of(table, sensitive=["sex", "age"], bands="age=40")
@@ -72,7 +74,24 @@ def test_a_feature_that_gives_away_the_target_is_named():
         quick(table)
     assert problem_of(hiring()).warnings == []
     priced = people()[[*FEATURES, "sex", "pay"]].assign(tax=lambda rows: rows.pay * 0.3)
-    assert "'tax'" in problem_of(priced, "pay").warnings[0]
+    priced["band"] = pd.qcut(priced.pay, 10).astype(str)
+    assert [each.split()[0] for each in problem_of(priced, "pay").warnings] == ["'tax'", "'band'"]
+
+
+def test_no_persons_cell_reaches_the_report(tmp_path):
+    table = people(300)[[*FEATURES, "sex", "pay"]].astype({"hours": object})
+    table.loc[0, ["hours", "sex", "pay"]] = ["on sick leave", "Nonbinary", 87_654]
+    table.loc[1:2, "team"] = ["Jane Roe", "jane roe"]
+    model = quick(table, "pay", estimator=FairAutoMLRegressor)
+    page = model.report(tmp_path / "r.html").read_text().lower()
+    assert "sick leave" not in page
+    assert "jane roe" not in page
+    assert model.run_.record.data.groups["sex"][0].base_rates == [table.pay[1:].mean()]
+
+
+def test_categorical_codes_are_never_merged():
+    table = hiring().assign(code=["1.1", "1.10", "a", "A"] * 150)
+    assert len(problem_of(table, categorical="code").encoder.features[-1].levels) == 4
 
 
 def test_markup_stays_text_in_the_terminal_and_in_spreadsheets(cli, here):
@@ -233,6 +252,8 @@ def test_a_numeric_attribute_is_cut_into_bands():
     assert "under 30, 30 to under 40, 40 to under 50 and 50 and over" in quartiles.notes[0]
     banded = problem_of(table, sensitive=["age"], bands="AGE=40", underprivileged="40 and over")
     np.testing.assert_array_equal(banded.attributes[0].codes, table.age >= 40)
+    with pytest.raises(FairAutoMLError, match="but also '59\\+'"):
+        problem_of(table.assign(age=table.age.astype(str).replace("59", "59+")), sensitive=["age"])
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,8 @@ SAVED = {
     "a padded title": ("Hiring;;;;;\n;;;;;\n" + EUROPEAN).encode(),
     "a separator hint": ("sep=;\n" + EUROPEAN).encode(),
     "padded cells": CSV.replace(",", " ,  ").encode(),
+    "padded quoted cells": CLEAN.to_csv(index=False, quoting=1).replace(",", " , ").encode(),
+    "a title with commas": ("Applicants, all offices, January to March, 2024\n" + CSV).encode(),
     "trailing separators": CSV.replace("\n", ",\n").encode(),
     "every cell quoted": CLEAN.to_csv(index=False, quoting=1).encode(),
     "a pandas index": CLEAN.to_csv().encode(),
@@ -71,6 +73,20 @@ def test_a_cell_merged_down_a_sheet_fills_its_rows(here):
     np.testing.assert_array_equal(
         problem_of(Path("a.xlsx")).attributes[0].codes, grouped.sex == "Male"
     )
+
+
+@pytest.mark.parametrize("symbol", ["€", "≥", "✓", "±°"])
+def test_symbols_in_utf_8_are_not_taken_for_another_encoding(here, symbol):
+    table = hiring(200).assign(band=[f"{symbol}{row % 7}x" for row in range(200)])
+    assert f"{symbol}3x" in problem_of(saved(table.to_csv(index=False))).encoder.features[-1].levels
+
+
+def test_a_hidden_sheet_is_not_read(here):
+    with pd.ExcelWriter("a.xlsx") as workbook:
+        CLEAN.to_excel(workbook, sheet_name="Data", index=False)
+        hiring(400).to_excel(workbook, sheet_name="Old", index=False)
+        workbook.sheets["Old"].hide()
+    assert len(problem_of(Path("a.xlsx")).y) == 200
 
 
 def test_an_accent_far_into_a_file_is_decoded(here):
@@ -117,6 +133,7 @@ def test_na_beside_two_labels_is_missing_but_none_is_a_class(here):
     [
         "{:,}".format,
         "${:,}".format,
+        "€{:,}".format,
         "{:,.2f} €".format,
         lambda value: f"{value:,}".replace(",", "\u202f"),
         lambda value: f"{value:,.1f}".translate(str.maketrans(",.", ".,")),
@@ -140,12 +157,14 @@ def test_the_files_other_columns_settle_its_decimal_mark(here):
         FairAutoMLError, match=r"'extra', '1\.025' could hold a decimal mark or a thousands"
     ):
         problem_of(saved(bare.to_csv(index=False, sep=";")))
+    with pytest.raises(FairAutoMLError, match="could hold a decimal mark"):
+        problem_of(saved(bare.to_csv(index=False, sep="\t")))
 
 
 def test_a_few_words_among_measurements_are_blank_and_reported(here):
     problem, values = with_column(["refused" if row == 3 else str(row % 50) for row in range(200)])
     assert np.isnan(values[:, 0]).sum() == 1
-    assert "took 1 unreadable cell as blank, such as 'refused'" in " ".join(problem.notes)
+    assert "took 1 unreadable cell as blank; the first is in data row 4" in " ".join(problem.notes)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +179,9 @@ def test_a_few_words_among_measurements_are_blank_and_reported(here):
         "%B %d, %Y",
         "%d-%b-%y",
         "%Y-%m-%dT%H:%M:%SZ",
+        "%Y-%m-%d %H:%M:%S EST",
+        "%d%b%Y:%H:%M:%S",
+        "%Y年%m月%d日",
     ],
 )
 def test_dates_in_common_spellings_become_the_same_features(here, spelling):
@@ -176,11 +198,12 @@ def test_dates_in_common_spellings_become_the_same_features(here, spelling):
     [
         (["01/02/2024", "03/04/2024"], "'extra', day and month are ambiguous"),
         (["13/02/2024", "02/13/2024"], "'extra' has some"),
+        ([f"24-11-{day}" for day in range(10, 26)], "start with the year"),
     ],
 )
 def test_dates_of_uncertain_order_are_refused(here, cells, message):
     with pytest.raises(FairAutoMLError, match=message):
-        with_column(cells * 100)
+        with_column(np.resize(cells, 200))
 
 
 @pytest.mark.parametrize(

@@ -159,6 +159,18 @@ def test_explain_adds_the_four_largest_contributions(predict, run):
         assert [row[f"reason_{rank}_shap"] for rank in range(1, 5)] == pytest.approx(list(top))
 
 
+def test_a_lone_number_with_two_readings_follows_training_or_is_refused(cli, here):
+    table = hiring().assign(skill=lambda rows: (rows.skill + 3.0001).round(3))[["skill", "hired"]]
+    table.to_csv("a.csv", index=False, sep=";", decimal=",")
+    cli("train", "a.csv", "--families", "Linear", "--output", "run")
+    Path("one.csv").write_text("id;skill\n7;3,125\n")
+    cli("predict", "run", "one.csv", "--output", "out.csv")
+    expected = load("run").predict_proba({"skill": 3.125})[0, 1]
+    assert pd.read_csv("out.csv").probability_yes[0] == pytest.approx(expected)
+    Path("one.csv").write_text('id,skill\n7,"3,125"\n')
+    assert "could hold a decimal mark" in cli("predict", "run", "one.csv", status=2)
+
+
 def test_a_percent_sign_is_read_in_the_units_of_training():
     for unit in (1, 0.01):
         table = hiring().assign(skill=lambda rows, unit=unit: (50 + 10 * rows.skill).round() * unit)

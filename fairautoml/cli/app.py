@@ -255,7 +255,7 @@ def audit(
         ),
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier audit's folder.")
+        bool, typer.Option("--overwrite", help="Replace an earlier report.")
     ] = False,
     open_report: OpenReport = False,
 ) -> None:

@@ -39,8 +39,8 @@ def _write(audit: Audit, output: Path, overwrite: bool) -> Path:
     report = output if is_page else output / run_folder.REPORT
     if run_folder.belongs_to_a_run(report) or (not is_page and output.is_file()):
         raise FairAutoMLError(f"{output} is in use, and is not an audit. Choose another --output.")
-    if not is_page and report.exists() and not overwrite:
-        raise FairAutoMLError(f"{output} holds an earlier report. Add --overwrite to replace it.")
+    if report.exists() and not overwrite:
+        raise FairAutoMLError(f"{report} exists. Add --overwrite to replace it.")
     audit.report(report)
     if not is_page:
         with replacing(output / _RECORD) as partial:

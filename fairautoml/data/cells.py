@@ -9,6 +9,7 @@ import pandas as pd
 
 from fairautoml.arrays import Array
 from fairautoml.data.table import Column
+from fairautoml.limits import MIN_SHOWN_ROWS
 from fairautoml.names import fold, listed, quote, quoted
 
 # These stand for "no value" wherever they appear.
@@ -46,11 +47,16 @@ def as_text(value: object) -> str:
 
 
 def key(text: str, exact: bool = False) -> str:
-    """What identifies a category. `exact` keeps letter case apart; 2 and 2.0 are always one."""
+    """What identifies a category. `exact` keeps every spelling apart."""
+    return text if exact else fold(plain_number(text))
+
+
+def plain_number(text: str) -> str:
+    """2.0 as 2, and 2,50 as 2.5. Other text is unchanged."""
     if number := _PLAIN_NUMBER.fullmatch(text):
         decimals = (number[2] or number[3]).rstrip("0")
         return f"{number[1]}.{decimals}" if decimals else number[1]
-    return text if exact else fold(text)
+    return text
 
 
 def distinct(cells: pd.Series) -> tuple[Array, list[object]]:
@@ -104,7 +110,10 @@ def read_levels(column: Column, exact: bool = False) -> Levels:
     for level, (_, places) in enumerate(ranked):
         recode[places] = level
         if others := sorted({texts[i] for i in places} - {texts[places[0]]}):
-            merges.append(f"{quoted(others, 3)} as {quote(texts[places[0]])}")
+            # The note goes in the report, and a rare value might be somebody's name.
+            is_common = sum(sizes[i] for i in places) >= MIN_SHOWN_ROWS
+            named = f"{quoted(others, 3)} as {quote(texts[places[0]])}"
+            merges.append(named if is_common else "spellings of a rare value as one")
     commonest = [places[0] for _, places in ranked]
     merged = recode[codes]
     return Levels(
@@ -112,5 +121,5 @@ def read_levels(column: Column, exact: bool = False) -> Levels:
         names=[texts[i] for i in commonest],
         values=[values[i] for i in commonest],
         counts=np.bincount(merged + 1, minlength=len(ranked) + 1)[1:],
-        merges=merges,
+        merges=list(dict.fromkeys(merges)),
     )

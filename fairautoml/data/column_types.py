@@ -15,7 +15,7 @@ from fairautoml.data.features import (
     NumberFeature,
     days_since_1970,
 )
-from fairautoml.data.numbers import Numbers, first_unreadable, read_numbers
+from fairautoml.data.numbers import Numbers, read_numbers
 from fairautoml.data.table import Column
 from fairautoml.names import counted, quote
 
@@ -23,7 +23,9 @@ FEW_VALUES = 20  # up to this many distinct values make classes or groups
 _MAX_LEVELS = 1000
 _MIN_LEVEL_ROWS = 3
 _MIN_ROWS_FOR_ID = 30  # in a smaller table, all values may differ by chance
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|ssn)$|^unnamed: |^id[\W_])|[a-z](Id|ID)$")
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|ssn|number|no|nr)\.?$|^(index|key)$|^unnamed: |^id[\W_])|[a-z](Id|ID)$"
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ def _number(column: Column, numbers: Numbers) -> Typed:
         spread,
         has_blanks,
         has_stray_text=bool(numbers.is_unreadable.any()),
+        decimal_mark=numbers.decimal_mark,
         percent_unit=numbers.percent_unit(),
         largest_percent=float(np.abs(ordered).max()) if is_all_percent else None,
     )
@@ -149,5 +152,6 @@ def stray_notes(column: Column, is_unreadable: Array) -> list[str]:
     if not is_unreadable.any():
         return []
     cells = counted(int(is_unreadable.sum()), "unreadable cell")
-    example = first_unreadable(column, is_unreadable)
-    return [f"In {quote(column.name)}, took {cells} as blank, such as {example}."]
+    # By its place, not its text: the note goes in the report, and the cell might say anything.
+    row = int(is_unreadable.argmax()) + 1
+    return [f"In {quote(column.name)}, took {cells} as blank; the first is in data row {row:,}."]

@@ -11,7 +11,7 @@ from fairautoml.data.table import Column
 from fairautoml.errors import FairAutoMLError
 from fairautoml.names import quote
 
-_TIME = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
+_TIME = r"(?:[ T,:]+\d{1,2}:\d\d.*)?"
 _YEAR_FIRST = r"\d{4}(?:[-/.]\d{1,2}[-/.]\d{1,2}|-(?:0[1-9]|1[0-2]))"
 _YEAR_LAST = r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d\d)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -24,15 +24,18 @@ _DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}){_TIME}"
 # These two pass for numbers, so they are read as dates only in a column known to hold dates.
 _COMPACT = r"(?:19|20)\d{6}"
 _SHEET_EPOCH = np.datetime64("1899-12-30")
+_REWRITES = (
+    (r"^(\d{4})年(\d{1,2})月(\d{1,2})日", r"\1-\2-\3"),
+    (r"([A-Za-z]\d{4}):", r"\1 "),
+    (r"(:\d\d) [A-Z]{2,3}T$", r"\1"),
+)
 _PIVOT_YEAR = 40  # two-digit years below it are 20xx; fixed, so that results do not drift
 
 
 def holds_dates(column: Column) -> bool:
-    texts = map(as_text, distinct(column.cells.dropna().iloc[:2000])[1])
-    found = [
-        bool(re.fullmatch(_DATE, text)) for text in texts if text.lower() not in NUMERIC_BLANKS
-    ]
-    return sum(found) > 0.8 * len(found)
+    texts = pd.Series(map(as_text, distinct(column.cells.dropna().iloc[:2000])[1]), dtype="str")
+    is_date = _tidied(texts[~texts.str.lower().isin(NUMERIC_BLANKS)]).str.fullmatch(_DATE)
+    return bool(is_date.sum() > 0.8 * len(is_date))
 
 
 def read_dates(column: Column, usual_day_first: bool | None = None) -> tuple[Array, Array]:
@@ -45,6 +48,7 @@ def read_dates(column: Column, usual_day_first: bool | None = None) -> tuple[Arr
         return moments, np.zeros(len(moments), dtype=bool)
     codes, values = distinct(column.cells)
     texts = pd.Series([*map(as_text, values), ""], dtype="str")  # the last stands for nulls
+    texts = _tidied(texts)
     dates = texts.where(texts.str.fullmatch(rf"{_DATE}|{_COMPACT}"))
     is_year_last = dates.str.match(_YEAR_LAST)
     if is_year_last.any():
@@ -58,6 +62,13 @@ def read_dates(column: Column, usual_day_first: bool | None = None) -> tuple[Arr
     )
     is_blank = texts.str.lower().isin(NUMERIC_BLANKS).to_numpy()
     return moments[codes], (np.isnat(moments) & ~is_blank)[codes]
+
+
+def _tidied(texts: pd.Series) -> pd.Series:
+    """Rewrite forms that pandas does not parse: 2022年7月2日, 02Jul2022:10:00 and named zones."""
+    for pattern, replacement in _REWRITES:
+        texts = texts.str.replace(pattern, replacement, regex=True)
+    return texts
 
 
 def _naive(moments: pd.Series) -> Array:
@@ -84,6 +95,16 @@ def _put_year_first(dates: pd.Series, column: Column, usual_day_first: bool | No
 def _day_first(dates: pd.Series, parts: pd.DataFrame, column: Column, usual: bool | None) -> bool:
     left, right = parts.left.astype(int), parts.right.astype(int)
     known = column.notation.day_first
+    # A year changes less often than a day does.
+    if (
+        (parts.year.str.len() == 2).all()
+        and 2 * left.nunique() < parts.year.nunique()
+        and (parts.year.astype(int).between(1, 31).all() and (left > 12).any())
+    ):
+        raise FairAutoMLError(
+            f"In column {quote(column.name)}, {quote(dates.iloc[0])} could start with the year or "
+            "with the day. Write the dates as YYYY-MM-DD."
+        )
     shown = {order for order, day in ((True, left), (False, right)) if (day > 12).any()}
     if column.name in known:
         shown.add(known[column.name])

@@ -3,7 +3,9 @@
 import csv
 import gzip
 import io
-from collections.abc import Iterator
+import math
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -21,7 +23,8 @@ from fairautoml.data.table import Notation, Table, column_names
 from fairautoml.errors import FairAutoMLError
 from fairautoml.names import counted
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# In order of preference: bytes that are valid UTF-8 are UTF-8, however odd the text looks.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK_BYTES = 1 << 21
 _CHUNK_CELLS = 1 << 19
 
@@ -29,7 +32,8 @@ _CHUNK_CELLS = 1 << 19
 def read_delimited(path: Path, whole: bool) -> Iterator[Table]:
     """`whole` says that the caller keeps every chunk, so that the limits on size apply."""
     sample, lines = _scan(path, whole)
-    decoding = charset_normalizer.from_bytes(sample, threshold=1, cp_isolation=_ENCODINGS).best()
+    decodings = charset_normalizer.from_bytes(sample, threshold=math.inf, cp_isolation=_ENCODINGS)
+    decoding = min(decodings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if decoding is None or "\0" in str(decoding):
         raise FairAutoMLError(
             f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8."
@@ -42,15 +46,16 @@ def read_delimited(path: Path, whole: bool) -> Iterator[Table]:
         names = column_names(header, str(path))
         notes = [f"Skipped {counted(position, 'line')} above the header."] if position else []
         reader = csv.reader(
-            chain(head, text), delimiter=delimiter, skipinitialspace=True, strict=True
+            _unpadded(chain(head, text), delimiter),
+            delimiter=delimiter,
+            skipinitialspace=True,
+            strict=True,
         )
         rows = _rows(reader, position, header, path, notes)
         notation = None
         while chunk := list(islice(rows, max(1, _CHUNK_CELLS // len(names)))):
             frame = _frame(chunk, names)
-            # Semicolons come with either decimal mark, so they settle nothing.
-            fallback = None if delimiter == ";" else "."
-            notation = notation or Notation(file_decimal_mark(frame) or fallback)
+            notation = notation or Notation(file_decimal_mark(frame), delimiter)
             yield Table(frame, str(path), notation, notes)
 
 
@@ -97,15 +102,22 @@ def _header(head: list[str], delimiter: str, path: Path) -> tuple[int, list[str]
     return position, rows[position]
 
 
+def _unpadded(lines: Iterable[str], delimiter: str) -> Iterator[str]:
+    """Drop spaces after a closing quote, which a strict reader would refuse."""
+    padding = re.compile(rf'" +(?=[{delimiter}\r\n]|$)')
+    return (padding.sub('"', line) if '" ' in line else line for line in lines)
+
+
 def _rows(
     reader: Any, position: int, header: list[str], path: Path, notes: list[str]
 ) -> Iterator[list[str]]:
     """The rows below the header, each as wide as it."""
-    width, line, short = len(header), 0, 0
+    width, line, short, empty = len(header), 0, 0, 0
     try:
         for row in islice(reader, position + 1, None):
             line = reader.line_num
             if not (row and row[0].strip()) and not filled(row):
+                empty += len(row) > 1
                 continue
             if len(row) != width:
                 if filled(row[width:]):
@@ -120,8 +132,10 @@ def _rows(
     except csv.Error as error:
         raise FairAutoMLError(
             f"{path} cannot be read from line {max(line, position + 1) + 1} ({error}). "
-            "Look there for a quote that is not closed."
+            "Look there for a stray quote, or a quote that is not closed."
         ) from error
+    if empty:
+        notes.append(f"Skipped {counted(empty, 'row')} with every cell empty.")
     if short:
         notes.append(f"{counted(short, 'row')} ended early; the absent cells count as blank.")
 

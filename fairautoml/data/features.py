@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fairautoml.arrays import Array
-from fairautoml.data.cells import BLANKS, NUMERIC_BLANKS, as_text, distinct, key
+from fairautoml.data.cells import BLANKS, NUMERIC_BLANKS, as_text, distinct, key, plain_number
 from fairautoml.data.dates import read_dates
 from fairautoml.data.numbers import first_unreadable, read_numbers
 from fairautoml.data.table import Column, Table
@@ -36,11 +36,12 @@ class NumberFeature:
     spread: float
     has_blanks: bool
     has_stray_text: bool
+    decimal_mark: str
     percent_unit: float
     largest_percent: float | None  # set if training wrote every value with a % sign
 
     def encode(self, column: Column, surprises: Surprises) -> list[Array]:
-        numbers = read_numbers(column)
+        numbers = read_numbers(column, self.decimal_mark)
         _check_readable(column, numbers.is_unreadable, self.has_stray_text, "numbers", surprises)
         values = numbers.values(self.percent_unit)
         if self.largest_percent is not None:
@@ -71,7 +72,7 @@ class CategoryFeature:
     @cached_property
     def _codes(self) -> dict[str, int]:
         codes = {key(level, self.exact): code for code, level in enumerate(self.levels)}
-        # A spreadsheet strips the zeros from 007, and capitalizes true and false.
+        # A spreadsheet writes 007 as 7 and 2 as 2.0, and capitalizes true and false.
         lenient = {_lenient(text): code for text, code in reversed(codes.items())}
         return lenient | codes
 
@@ -190,6 +191,7 @@ def describe_surprises(surprises: Surprises) -> list[str]:
 
 
 def _lenient(text: str) -> str:
+    text = plain_number(text)
     if text.isdigit():
         return text.lstrip("0") or "0"
     return text.lower() if text.lower() in ("true", "false") else text

@@ -57,6 +57,7 @@ def read_attribute(column: Column, cuts: tuple[float, ...], notes: list[str]) ->
     values = numbers.values()
     finite = values[np.isfinite(values)]
     if is_numeric and (cuts or len(np.unique(finite)) > FEW_VALUES):
+        _check_no_bounds(column, numbers.is_unreadable)
         attribute = _banded(column.name, values, cuts or _quartiles(finite))
         notes += stray_notes(column, numbers.is_unreadable)
         if not cuts:
@@ -101,6 +102,16 @@ def intersect(attributes: list[Attribute]) -> Attribute:
 
 def _renumbered(codes: Array) -> Array:
     return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+
+
+def _check_no_bounds(column: Column, is_unreadable: Array) -> None:
+    """A cell such as 90+ has a group. Taking it as blank would drop it from the verdict."""
+    for text in map(str, column.cells[is_unreadable].unique()):
+        if any(map(str.isdigit, text)):
+            raise FairAutoMLError(
+                f"The attribute {quote(column.name)} holds numbers, but also {quote(text)}. "
+                "Write that as a plain number, so that it falls in a band."
+            )
 
 
 def _check_group_count(name: str, count: int) -> None:

@@ -1,9 +1,11 @@
 """Find the header among the first rows of a sheet or text file."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 HEAD_ROWS = 200
+_NUMBER = re.compile(r"\W*\d[\d\W]*")
 
 
 def filled(row: Sequence[object]) -> int:
@@ -20,7 +22,7 @@ def header_position(rows: Sequence[Sequence[object]]) -> int:
         names_index = count > 0 and count + 1 == len(row) == width and not str(row[0]).strip()
         if count >= width or names_index:
             return position
-        if count > max(2, width / 2) and not _has_header_below(rows[position + 1 :], width):
+        if count >= max(3, width / 2) and not _has_header_below(rows[position + 1 :], width):
             return position
     return 0
 
@@ -28,4 +30,4 @@ def header_position(rows: Sequence[Sequence[object]]) -> int:
 def _has_header_below(rows: Sequence[Sequence[object]], width: int) -> bool:
     """Whether a full row of words follows, above rows that hold numbers."""
     full = [row for row in rows if filled(row) >= width][:2]
-    return [any(str(cell).strip()[:1].isdigit() for cell in row) for row in full] == [False, True]
+    return [any(_NUMBER.fullmatch(str(cell)) for cell in row) for row in full] == [False, True]

@@ -37,6 +37,7 @@ class Numbers:
     written: Array  # 45% is 45 here; NaN if blank or unreadable
     is_percent: Array
     is_unreadable: Array
+    decimal_mark: str = "."
 
     def values(self, percent_unit: float | None = None) -> Array:
         if not self.is_percent.any():
@@ -49,7 +50,8 @@ class Numbers:
         return 1.0 if (np.abs(self.written[~self.is_percent]) > 1.5).any() else 0.01
 
 
-def read_numbers(column: Column) -> Numbers:
+def read_numbers(column: Column, usual_mark: str | None = None) -> Numbers:
+    """`usual_mark` is the decimal mark that this column had in training."""
     cells = column.cells
     if cells.dtype.kind == "c":
         raise FairAutoMLError(f"Complex data not supported, in column {quote(column.name)}.")
@@ -60,11 +62,11 @@ def read_numbers(column: Column) -> Numbers:
     codes, values = distinct(cells)
     texts = pa.array([*map(as_text, values), ""], pa.string())  # the last stands for nulls
     is_typed = np.array([_is_number(value) for value in values] + [False])
-    written = _parse(pc.if_else(is_typed, "", texts), column)
+    written, mark = _parse(pc.if_else(is_typed, "", texts), column, usual_mark)
     written[is_typed] = [values[place] for place in np.flatnonzero(is_typed)]
     is_blank = _mask(pc.is_in(pc.utf8_lower(texts), pa.array(sorted(NUMERIC_BLANKS))))
     is_percent = _mask(pc.ends_with(texts, "%"))
-    return Numbers(written[codes], is_percent[codes], (np.isnan(written) & ~is_blank)[codes])
+    return Numbers(written[codes], is_percent[codes], (np.isnan(written) & ~is_blank)[codes], mark)
 
 
 def first_unreadable(column: Column, is_unreadable: Array) -> str:
@@ -91,7 +93,11 @@ def _plain_numbers(column: Column) -> Array | None:
     cells = column.cells
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(dtype=float, na_value=np.nan)
-    if not isinstance(cells.dtype, pd.StringDtype) or column.notation.decimal_mark != ".":
+    notation = column.notation
+    has_points = notation.decimal_mark == "." or (
+        not notation.decimal_mark and notation.separator == ","
+    )
+    if not isinstance(cells.dtype, pd.StringDtype) or not has_points:
         return None
     texts = pa.array(cells)
     try:
@@ -102,22 +108,36 @@ def _plain_numbers(column: Column) -> Array | None:
     return numbers.to_numpy(zero_copy_only=False)
 
 
-def _parse(texts: pa.Array, column: Column) -> Array:
+def _parse(texts: pa.Array, column: Column, usual_mark: str | None) -> tuple[Array, str]:
     bare = _bare(texts)
     fits = _fits(bare)
     mark = _shown_mark(fits) or column.notation.decimal_mark
     is_ambiguous = fits["."] & fits[","] & _mask(pc.match_substring_regex(bare, "[.,]"))
     if mark is None and is_ambiguous.any():
-        raise FairAutoMLError(
-            f"In column {quote(column.name)}, {quote(texts[int(is_ambiguous.argmax())])} could "
-            "hold a decimal mark or a thousands separator, and nothing in the file shows which. "
-            "Save it without thousands separators and with another count of decimals, or as xlsx."
-        )
+        mark = _likely_mark(texts[int(is_ambiguous.argmax())].as_py(), column, usual_mark)
     uses_comma = fits[","] & (~fits["."] | (mark == ","))
     from_comma = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
     standard = pc.if_else(uses_comma, from_comma, pc.replace_substring(bare, ",", ""))
     numbers = pc.cast(pc.if_else(fits["."] | fits[","], standard, None), pa.float64())
-    return numbers.to_numpy(zero_copy_only=False, writable=True)
+    return numbers.to_numpy(zero_copy_only=False, writable=True), mark or "."
+
+
+def _likely_mark(example: str, column: Column, usual_mark: str | None) -> str:
+    """For a cell such as 1,234 in a file that shows no mark: the one its separator suggests."""
+    separator = column.notation.separator
+    likely = "," if separator == ";" else "."
+    if usual_mark is None:
+        # Semicolons come with either mark, and tabs with points that set thousands apart.
+        is_safe = separator == "," or (separator != ";" and "," in example)
+    else:
+        is_safe = usual_mark == likely
+    if not is_safe:
+        raise FairAutoMLError(
+            f"In column {quote(column.name)}, {quote(example)} could hold a decimal mark or a "
+            "thousands separator, and nothing in the file shows which. Save it without thousands "
+            "separators and with another count of decimals, or as xlsx."
+        )
+    return likely
 
 
 def _bare(texts: pa.Array) -> pa.Array:

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from fairautoml import limits
 from fairautoml.data.delimited import read_delimited
@@ -31,6 +31,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
+_VISIBLE = SheetVisibleEnum.Visible
 _PARQUET_CHUNK_CELLS = 1 << 21
 
 
@@ -40,7 +41,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
     Cells stay as the file has them; they are typed when a model is fitted.
     """
     table = read_whole(Path(path))
-    table.frame.attrs["decimal_mark"] = table.notation.decimal_mark
+    table.frame.attrs["notation"] = [table.notation.decimal_mark, table.notation.separator]
     return table.frame
 
 
@@ -99,10 +100,8 @@ def _read_workbook(path: Path) -> Iterator[Table]:
         size = sum(member.file_size for member in archive.infolist())
     limits.check_limit(str(path), size, limits.MAX_WORKBOOK_BYTES, "unpacked bytes")
     with CalamineWorkbook.from_path(path) as workbook:
-        sheets = [
-            workbook.get_sheet_by_name(name, load_merged_cells=True)
-            for name in workbook.sheet_names
-        ]
+        shown = [each.name for each in workbook.sheets_metadata if each.visible == _VISIBLE]
+        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=True) for name in shown]
         # Covers and notes come first in many workbooks, but are smaller than the data.
         sheet = max(sheets, key=lambda each: each.height * each.width)
         limits.check_shape(str(path), sheet.height, sheet.width)
@@ -113,7 +112,7 @@ def _read_workbook(path: Path) -> Iterator[Table]:
     header, *body = [[_sheet_value(cell) for cell in row] for row in rows[position:]]
     frame = pd.DataFrame(body, columns=column_names(header, str(path)), dtype=object)
     notes = [f"Read the largest sheet, {quote(sheet.name)}."] if len(sheets) > 1 else []
-    yield Table(frame, str(path), Notation(file_decimal_mark(frame) or "."), notes)
+    yield Table(frame, str(path), Notation(file_decimal_mark(frame)), notes)
 
 
 def _sheet_rows(sheet: CalamineSheet) -> list[list[Any]]:

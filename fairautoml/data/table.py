@@ -16,7 +16,8 @@ from fairautoml.names import quoted, resolve
 class Notation:
     """How one file writes its values. Its chunks share this, so that they agree."""
 
-    decimal_mark: str | None = "."  # None: the file does not show which it uses
+    decimal_mark: str | None = None  # None: no cell shows which it is
+    separator: str = ","
     day_first: dict[str, bool] = field(default_factory=dict)  # by column, once known
 
 
@@ -78,7 +79,7 @@ def as_table(data: Any, source: str, names: Sequence[str] = ()) -> Table:
         data = data.set_axis(list(names), axis=1)
     given = data.columns.tolist()
     tidy = column_names(given, source)
-    notation = Notation(data.attrs.get("decimal_mark", "."))  # left there by read_table
+    notation = Notation(*data.attrs.get("notation", ()))  # left there by read_table
     return Table(data if tidy == given else data.set_axis(tidy, axis=1), source, notation)
 
 
@@ -109,7 +110,7 @@ def as_column(values: Any, default_name: str) -> Column:
             raise FairAutoMLError(f"{default_name} should be a 1d array, got shape {array.shape}.")
         values = pd.Series(array).infer_objects()
     name = default_name if values.name is None else str(values.name)
-    return Column(name, values, Notation(values.attrs.get("decimal_mark", ".")))
+    return Column(name, values, Notation(*values.attrs.get("notation", ())))
 
 
 def check_length(column: Column, rows: int) -> None:

@@ -45,7 +45,7 @@ class GroupTable:
 class Standing:
     """An underprivileged group's rate over that of the best-served other group."""
 
-    ratio: float
+    ratio: float | None  # None if that other rate is 0
     rate: str
     label: str | None
     other: str
@@ -169,9 +169,11 @@ def _standing(tally: Tally, standard: Standard, name: str) -> Standing | None:
         other = ranked[ranked != own][-1]
         worst = own if service[own] <= service[ranked[0]] else ranked[0]
         label = None if rate.label is None else tally.outcomes.labels[rate.label]
-        if (ratio := defined(divide(rate.values[own], rate.values[other]))) is not None:
-            standings.append(Standing(ratio, rate.rate, label, names[other], names[worst]))
-    return min(standings, key=lambda standing: standing.ratio, default=None)
+        ratio = defined(divide(rate.values[own], rate.values[other]))
+        standings.append(Standing(ratio, rate.rate, label, names[other], names[worst]))
+    return min(
+        standings, key=lambda each: np.inf if each.ratio is None else each.ratio, default=None
+    )
 
 
 def _not_judged(tally: Tally, standard: Standard) -> list[str]:

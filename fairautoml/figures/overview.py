@@ -42,23 +42,21 @@ def data_facts(problem: Problem, validation: str) -> DataFacts:
 
 def _group_facts(problem: Problem, attribute: Attribute) -> list[GroupFacts]:
     classes = len(problem.target.labels)
+    # Tiny groups stay out of a regression's means, or a subtraction would give their values.
+    is_shown = np.ones(len(problem.y), dtype=bool)
+    for each in [] if classes else problem.attributes:
+        is_shown &= np.bincount(each.codes)[each.codes] >= MIN_SHOWN_ROWS
 
-    def facts(name: str, kind: str, y: Array) -> GroupFacts:
-        rates = None
+    def facts(name: str, kind: str, is_in: Array) -> GroupFacts:
+        y, rates = problem.y[is_in & is_shown], None
         if len(y) >= MIN_SHOWN_ROWS:
             rates = (np.bincount(y, minlength=classes) / len(y)).tolist() if classes else [y.mean()]
-        return GroupFacts(name, kind, len(y), name in attribute.underprivileged, rates)
+        return GroupFacts(name, kind, int(is_in.sum()), name in attribute.underprivileged, rates)
 
-    groups = [
-        facts(name, "group", problem.y[attribute.codes == i])
-        for i, name in enumerate(attribute.groups)
-    ]
-    unknown = problem.y[attribute.codes == len(attribute.groups)]
-    return [
-        facts(OVERALL, "overall", problem.y),
-        *groups,
-        *([facts(UNKNOWN, "unknown", unknown)] if len(unknown) else []),
-    ]
+    groups = [facts(name, "group", attribute.codes == i) for i, name in enumerate(attribute.groups)]
+    unknown = facts(UNKNOWN, "unknown", attribute.codes == len(attribute.groups))
+    overall = facts(OVERALL, "overall", np.ones(len(problem.y), dtype=bool))
+    return [overall, *groups, *[unknown] * bool(unknown.rows)]
 
 
 def correlations(scores: list[Array]) -> list[list[float | None]]:

@@ -80,6 +80,14 @@ def explained_share(counts: Array) -> float:
     return _beyond(1 - left / spread, (np.count_nonzero(by_row) - 1) / (total - 1))
 
 
+def explained_variance(codes: Array, values: Array) -> float:
+    """The share of the values' variance that their categories account for."""
+    counts, centred = np.bincount(codes), values - values.mean()
+    between = (np.bincount(codes, centred) ** 2 / np.maximum(counts, 1)).sum()
+    chance = (np.count_nonzero(counts) - 1) / (len(values) - 1)
+    return _beyond(between / (centred @ centred or 1), chance)
+
+
 def mutual_information(counts: Array) -> float:
     """In nats."""
     joint = counts / max(counts.sum(), 1)

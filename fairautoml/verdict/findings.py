@@ -125,17 +125,31 @@ def _underprivileged_finding(
             text += ". Before mitigation it was"
         text += f" {_times(group, earlier, before)}"
     text += "."
+    by = f"by {RATE_NAMES[standing.rate]}"
     if earlier and earlier.worst_served != group:
         worst = quote(earlier.worst_served)
-        text += f" Before mitigation it was not the worse-served group: {worst} was."
+        text += f" Before mitigation it was not the worse-served group {by}: {worst} was."
     if standing.worst_served != group:
-        text += f" It is not the worse-served group here: {quote(standing.worst_served)} is."
+        text += f" It is not the worse-served group {by}: {quote(standing.worst_served)} is."
+    if standing.rate == "tpr":
+        text += _false_positives(group, now.table(standing.label))
     return Finding(topic, text, caution=(earlier or standing).worst_served != group)
+
+
+def _false_positives(group: str, table: GroupTable) -> str:
+    """The other half of equalized odds, which is the harm where the label is unwanted."""
+    judged = [row for row in table.groups if row.figures and "fpr" not in row.unjudged]
+    highest = max(judged, key=lambda row: row.figures["fpr"] or 0, default=None)
+    if highest is None or highest.name != group:
+        return ""
+    return f" Its false positive rate, {formats.percent(highest.figures['fpr'])}, is the highest."
 
 
 def _times(group: str, standing: Standing, attribute: AttributeFigures) -> str:
     row = attribute.table(standing.label).group(group)
     own = formats.rate(standing.rate, row.figures[standing.rate], row.intervals.get(standing.rate))
+    if standing.ratio is None:
+        return f"{own}, while that of {quote(standing.other)} is 0"
     return f"{own}, {standing.ratio:.2f} times that of {quote(standing.other)}"
 
 

@@ -2,6 +2,7 @@
 
 from fairautoml import formats
 from fairautoml.choice import lowest_loss, qualifies
+from fairautoml.figures.assessment import Assessment
 from fairautoml.figures.groups import GroupRow
 from fairautoml.figures.record import ModelRecord, RunRecord
 from fairautoml.names import counted, listed, quote, quoted
@@ -33,9 +34,15 @@ def judge(run: RunRecord, model: ModelRecord) -> Verdict:
         _cut_short(run) if is_best else None,
     ]
     headline = _headline(run, model, status)
-    if is_best and run.test and status in ("fair", "borderline") and not run.test.fair:
+    if is_best and run.test and status in ("fair", "borderline") and _misses(run.test, run):
         status, headline = "borderline", f"{headline} But on the test rows it misses the bar."
     return Verdict(status, headline, [each for each in findings if each])
+
+
+def _misses(test: Assessment, run: RunRecord) -> bool:
+    """Rows too few to judge are no miss."""
+    measured = [each for each in test.by_attribute(run.standard) if each.gap]
+    return bool(measured) and bool(test.flaw or not all(each.meets for each in measured))
 
 
 def _headline(run: RunRecord, model: ModelRecord, status: str) -> str:
@@ -210,10 +217,10 @@ def _test(run: RunRecord) -> Finding | None:
         f"{run.loss_name} is {formats.number(test.loss, 3)}."
     )
     for attribute, fairness in zip(test.attributes, test.by_attribute(run.standard), strict=True):
+        outcome = f", which {'meets' if fairness.meets else 'misses'} the bar" * bool(fairness.gap)
         text += (
             f" For {quote(attribute.name)} the {run.standard.metric.name} is "
-            f"{stated(fairness, run.standard)}, which "
-            f"{'meets' if fairness.meets else 'misses'} the bar."
+            f"{stated(fairness, run.standard)}{outcome}."
         )
         if attribute.not_judged:
             text += f" Not judged: {listed(attribute.not_judged)}."
