@@ -19,7 +19,7 @@ from fairautoml.data.target import Target, read_target
 from fairautoml.errors import FairAutoMLError
 from fairautoml.figures.assessment import Assessment, assess
 from fairautoml.metrics.rates import Outcomes
-from fairautoml.names import counted, quote
+from fairautoml.names import counted, matches, quote
 from fairautoml.options import Options, parse_options
 from fairautoml.problem import check_judgeable
 from fairautoml.report.render import render_audit, write_report
@@ -109,6 +109,10 @@ def audit(
     sensitive = sensitive_columns(sensitive_features, table)
     if not sensitive:
         raise FairAutoMLError("An audit needs an attribute. Name its column with --sensitive.")
+    if prediction == "prediction" and not matches(prediction, table.names):
+        raise FairAutoMLError(
+            f"{table.source} has no column 'prediction'. Name the right one with --prediction."
+        )
     answers, outcome = table.column(prediction), None if target is None else table.column(target)
     found, truth, predicted, notes = _read_answers(table, outcome, answers, options)
     standard = options.standard(found.task)
@@ -153,6 +157,12 @@ def _read_answers(
         if outcome is None:
             return Target(answers.name, "binary", ["not selected", "selected"]), None, selected, []
         found, truth, notes = read_target(outcome, "binary", options.positive)
+        # `predict` writes one column for each label, and either may be the one that was named.
+        if matches(answers.name, [f"probability_{found.labels[0]}"]):
+            raise FairAutoMLError(
+                f"{quote(answers.name)} is not the probability of the positive label, "
+                f"{quote(found.labels[1])}. Name the other column, or set --positive."
+            )
         return found, truth, selected, notes
     if outcome is None:
         found, predicted, notes = read_target(

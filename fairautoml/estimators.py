@@ -127,7 +127,9 @@ class _FairAutoML(BaseEstimator):
             raise FairAutoMLError("fit requires y to be passed, but the target y is None.")
         if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
             y = y.iloc[:, 0]
-        elif not isinstance(y, pd.Series) and np.asarray(y).ndim != 1:
+        elif (
+            not isinstance(y, pd.Series) and np.asarray(y).ndim == 2 and np.asarray(y).shape[1] == 1
+        ):
             y = column_or_1d(y, warn=True)
         return as_column(y, "y")
 

@@ -81,7 +81,8 @@ def load(path: str | Path, model: str | None = None) -> Model:
         raise
     except _DAMAGE as error:
         raise FairAutoMLError(
-            f"{path} is damaged, or is not a fairautoml model file. Export the model again."
+            f"{path} is damaged, or is not a fairautoml model file. "
+            "Give the run folder or model file first, or export the model again."
         ) from error
     if model is not None and model.strip().casefold() != loaded.name.casefold():
         raise FairAutoMLError(

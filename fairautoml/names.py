@@ -27,10 +27,14 @@ def resolve(name: str, choices: Sequence[str], kind: str, place: str = "") -> st
     if found:
         raise FairAutoMLError(f"The {kind} {quote(name)} fits {quoted(found)}. Type it exactly.")
     by_fold = {fold(choice): choice for choice in choices}
-    nearest = difflib.get_close_matches(fold(name), by_fold, n=6, cutoff=0)
+    nearest = difflib.get_close_matches(
+        fold(name), by_fold, n=12 if len(by_fold) <= 12 else 6, cutoff=0
+    )
     raise FairAutoMLError(
         f"There is no {kind} {quote(name)}{f' in {place}' if place else ''}. "
-        f"The nearest names are {quoted([by_fold[each] for each in nearest])}."
+        f"The nearest names are {quoted([by_fold[each] for each in nearest], most=12)}."
+        + " To name several, repeat the option."
+        * ("," in name)
     )
 
 

@@ -94,7 +94,7 @@ def build_problem(
     for attribute in attributes:
         check_judgeable(attribute, Outcomes(y, y, target.label_names), standard)
     screen = Screen(y, target, sensitive, attributes)
-    features, columns, feature_notes = _choose_features(table, screen, options)
+    features, columns, feature_notes = _choose_features(table, screen, options, outcome)
     encoder = Encoder(features)
     return Problem(
         source=table.source,
@@ -155,7 +155,7 @@ def _check_learnable(target: Target, y: Array) -> None:
 
 
 def _choose_features(
-    table: Table, screen: Screen, options: Options
+    table: Table, screen: Screen, options: Options, outcome: Column
 ) -> tuple[list[Feature], list[ColumnUse], list[str]]:
     excluded = {table.find(name) for name in options.exclude}
     categorical = {table.find(name) for name in options.categorical}
@@ -165,6 +165,8 @@ def _choose_features(
         feature = None
         if fold(name) in sensitive:
             description = "it is a sensitive attribute"
+        elif name == outcome.cells.name:
+            description = "it is the target"
         elif name in excluded:
             description = "it was excluded"
         else:

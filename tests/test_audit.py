@@ -44,6 +44,11 @@ def test_without_outcomes_only_selection_rates_are_given():
 def test_probabilities_need_a_cut_off():
     with pytest.raises(FairAutoMLError, match="--cutoff"):
         audit(TABLE, prediction="chance", target="hired", sensitive_features="sex")
+    with pytest.raises(FairAutoMLError, match="not the probability of the positive label"):
+        other = TABLE.assign(probability_no=1 - TABLE.chance)
+        audit(
+            other, prediction="probability_no", target="hired", sensitive_features="sex", cutoff=0.5
+        )
     from_chances = audit(
         TABLE, prediction="chance", target="hired", sensitive_features="sex", cutoff=0.5
     )

@@ -91,6 +91,12 @@ def test_a_fitted_estimator_survives_pickling():
     )
 
 
+def test_a_target_left_in_x_is_no_feature():
+    table = hiring()
+    model = FairAutoMLClassifier(families="Linear").fit(table, table.hired)
+    assert "hired" not in model.model_.features
+
+
 def test_the_class_fixes_the_task():
     table = people()[[*FEATURES, "sex"]].assign(
         stars=lambda rows: (rows.skill > 0) + (rows.skill > 1) * 1

@@ -88,6 +88,23 @@ def test_weighting_evens_out_a_regressions_errors():
     assert ratio(model.best_name_) >= 0.9 > ratio(model.best_name_.split("__")[0])
 
 
+def test_levelling_down_is_said():
+    table = people(3000)[[*FEATURES, "sex", "pay"]]
+    table["pay"] = 3 * table.skill + np.random.default_rng(0).normal(size=3000) * np.where(
+        table.sex == "Male", 1, 2
+    )
+    model = quick(
+        table,
+        "pay",
+        estimator=FairAutoMLRegressor,
+        families="LightGBM",
+        mitigations="SampleWeighting",
+        threshold=0.55,
+    )
+    assert "Levelling down: For 'sex', it got fairer only by serving" in model.verdict_
+    assert "'Male' worse, and no group better" in model.verdict_
+
+
 def known_world(rows, seed):
     """A table in which P(y | x) and P(group | x) are known exactly."""
     rng = np.random.default_rng(seed)

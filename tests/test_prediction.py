@@ -167,8 +167,9 @@ def test_a_lone_number_with_two_readings_follows_training_or_is_refused(cli, her
     cli("predict", "run", "one.csv", "--output", "out.csv")
     expected = load("run").predict_proba({"skill": 3.125})[0, 1]
     assert pd.read_csv("out.csv").probability_yes[0] == pytest.approx(expected)
-    Path("one.csv").write_text('id,skill\n7,"3,125"\n')
-    assert "could hold a decimal mark" in cli("predict", "run", "one.csv", status=2)
+    for cell in ('"3,125"', "3.125"):
+        Path("one.csv").write_text(f"id,skill\n7,{cell}\n")
+        assert "could hold a decimal mark" in cli("predict", "run", "one.csv", status=2)
 
 
 def test_a_percent_sign_is_read_in_the_units_of_training():

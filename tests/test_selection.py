@@ -31,6 +31,7 @@ def test_maximal_correlation_sees_what_pearson_misses():
     x = np.random.default_rng(0).normal(size=5000)
     assert abs(np.corrcoef(x, x**2)[0, 1]) < 0.1
     assert maximal_correlation(x, x**2) > 0.95
+    assert maximal_correlation(x.astype(str), x**2) == maximal_correlation(x, x**2)
     assert maximal_correlation(["a", "b"] * 50, [7] * 100) == 0
 
 

@@ -45,7 +45,7 @@ def run_training(request: Request, options: Options) -> tuple[Path, bool]:
 
     test = read_outside_rows(read_whole(request.test), problem) if request.test else None
     problem = replace(problem, notes=problem.notes + (test.notes if test else []))
-    _introduce(problem, target_was_named=request.target is not None)
+    _introduce(problem, options, target_was_named=request.target is not None)
     with progress_bar() as progress:
         run = engine.train(problem, options, request.started, progress, test)
         progress(0.99, "Writing the report")
@@ -81,7 +81,7 @@ def _read_problem(request: Request, options: Options) -> Problem:
     return build_problem(features, outcome, sensitive, options)
 
 
-def _introduce(problem: Problem, target_was_named: bool) -> None:
+def _introduce(problem: Problem, options: Options, target_was_named: bool) -> None:
     target = problem.target
     rows, features = (
         counted(len(problem.y), "row"),
@@ -96,6 +96,8 @@ def _introduce(problem: Problem, target_was_named: bool) -> None:
     if target.task == "binary":
         task += f"; positive label {quote(target.labels[1])}"
     say(f"Target: {quote(target.name)}{'' if target_was_named else ', the last column'} ({task}).")
+    if target.task == "binary" and options.positive is None:
+        say(f"  To count {quote(target.labels[0])} as selected instead, pass it as --positive.")
     if problem.attributes:
         say(f"Fair means: {problem.standard.metric.name} {problem.standard.bar}.")
     show_notes(problem.notes)

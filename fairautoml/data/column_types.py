@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from fairautoml.arrays import Array
 from fairautoml.data.cells import read_levels
@@ -52,6 +53,13 @@ def holds_numbers(numbers: Numbers) -> bool:
     if not strays:
         return len(readable) > 0
     return bool(strays <= 0.1 * len(readable)) and len(np.unique(readable)) > FEW_VALUES
+
+
+def as_values(column: Column) -> pd.Series:
+    """The column's numbers if it holds numbers, even as text; otherwise its cells."""
+    numbers = read_numbers(column)
+    is_numeric = holds_numbers(numbers) and not isinstance(column.cells.dtype, pd.CategoricalDtype)
+    return pd.Series(numbers.values()) if is_numeric else column.cells
 
 
 def _number(column: Column, numbers: Numbers) -> Typed:

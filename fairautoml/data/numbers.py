@@ -55,7 +55,7 @@ def read_numbers(column: Column, usual_mark: str | None = None) -> Numbers:
     cells = column.cells
     if cells.dtype.kind == "c":
         raise FairAutoMLError(f"Complex data not supported, in column {quote(column.name)}.")
-    plain = _plain_numbers(column)
+    plain = _plain_numbers(column, usual_mark)
     if plain is not None:
         nowhere = np.zeros(len(cells), dtype=bool)
         return Numbers(plain, nowhere, nowhere)
@@ -88,15 +88,14 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Number) and not isinstance(value, bool | complex)
 
 
-def _plain_numbers(column: Column) -> Array | None:
+def _plain_numbers(column: Column, usual_mark: str | None) -> Array | None:
     """The quick way, for a column that holds numbers and blanks in their usual form."""
     cells = column.cells
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(dtype=float, na_value=np.nan)
     notation = column.notation
-    has_points = notation.decimal_mark == "." or (
-        not notation.decimal_mark and notation.separator == ","
-    )
+    is_likely_point = notation.separator == "," and usual_mark != ","
+    has_points = notation.decimal_mark == "." if notation.decimal_mark else is_likely_point
     if not isinstance(cells.dtype, pd.StringDtype) or not has_points:
         return None
     texts = pa.array(cells)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairautoml.arrays import Array
+from fairautoml.data.column_types import as_values
 from fairautoml.data.table import as_column, check_length
 
 _BINS = 10
@@ -20,7 +21,9 @@ def maximal_correlation(a: Any, b: Any) -> float:
     """
     first, second = as_column(a, "a"), as_column(b, "b")
     check_length(second, len(first.cells))
-    return float(table_correlation(crosstab(discretize(first.cells), discretize(second.cells))))
+    return float(
+        table_correlation(crosstab(*(discretize(as_values(each)) for each in (first, second))))
+    )
 
 
 def discretize(values: Array | pd.Series, bins: int = _BINS) -> Array:

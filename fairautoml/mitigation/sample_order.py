@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from fairautoml.arrays import Array
+from fairautoml.data.column_types import as_values
 from fairautoml.data.table import as_column, as_table, check_length, sensitive_columns
 from fairautoml.errors import FairAutoMLError
 from fairautoml.metrics.dependence import (
@@ -51,13 +52,13 @@ def select_samples(
     if not sensitive:
         raise FairAutoMLError("sensitive_features must hold an attribute, got none.")
     protected = {column.name for column in sensitive}
-    features = [table.frame[name] for name in table.names if name not in protected]
-    labels, rng = discretize(target.cells), np.random.default_rng(random_state)
+    features = [as_values(table.column(name)) for name in table.names if name not in protected]
+    labels, rng = discretize(as_values(target)), np.random.default_rng(random_state)
     start = starting_rows(labels, rng)
     pool = len(labels) - len(start)
     if not isinstance(n_samples, Integral) or not 0 <= int(n_samples) <= pool:
         raise FairAutoMLError(f"n_samples must be from 0 to {pool}, got {n_samples!r}.")
-    groups = [discretize(column.cells) for column in sensitive]
+    groups = [discretize(as_values(column)) for column in sensitive]
     return grow(start, len(labels), n_samples, _score(method, features, labels, groups), rng)
 
 

@@ -1,5 +1,7 @@
 """Charts that compare all the models of a run."""
 
+from collections.abc import Container
+
 from fairautoml.figures.record import ModelRecord, RunRecord
 from fairautoml.names import quote
 from fairautoml.report import charts
@@ -16,7 +18,9 @@ def search_charts(run: RunRecord) -> list[Chart]:
     return [_by_iteration(run), _by_family(run), _correlations(run)]
 
 
-def _markers(models: list[ModelRecord], points: dict[str, Point]) -> list[Spec]:
+def _markers(
+    models: list[ModelRecord], points: dict[str, Point], faded: Container[str] = ()
+) -> list[Spec]:
     """A point for each model, in its mitigation's colour. A click opens the model's page."""
     traces = []
     for mitigation, (colour, symbol) in charts.MITIGATION_STYLES.items():
@@ -34,6 +38,7 @@ def _markers(models: list[ModelRecord], points: dict[str, Point]) -> list[Spec]:
                         "color": colour,
                         "symbol": symbol,
                         "size": 9,
+                        "opacity": [0.35 if name in faded else 1 for name in names],
                         "line": {"color": "white", "width": 0.5},
                     },
                 }
@@ -73,6 +78,11 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
         }
     ]
     caption = "Lower is better, and the green zone is fair. Grey lines tie each model to its twin."
+    faded = {
+        m.name for m in run.models if standard.meets(points[m.name][0]) and not m.assessment.fair
+    }
+    if faded:
+        caption += " A pale point fails on another attribute, or is not a useful model."
     if curve := run.cost_curve:
         traces.append(
             {
@@ -103,7 +113,7 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
     return Chart(
         f"Loss against fairness for {quote(attribute)}",
         caption,
-        [*traces, *_markers(run.models, points), _ring(points[run.best])],
+        [*traces, *_markers(run.models, points, faded), _ring(points[run.best])],
         {
             "xaxis": charts.axis(standard.metric.name.capitalize(), range=ends),
             "yaxis": charts.axis(run.loss_name),

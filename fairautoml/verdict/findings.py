@@ -131,6 +131,10 @@ def _underprivileged_finding(
         text += f" Before mitigation it was not the worse-served group {by}: {worst} was."
     if standing.worst_served != group:
         text += f" It is not the worse-served group {by}: {quote(standing.worst_served)} is."
+    if standing.rate == "selection" and (earlier or standing).worst_served != group:
+        text += (
+            f" That takes {quote(standing.label)} to be wanted; if it is not, the reverse holds."
+        )
     if standing.rate == "tpr":
         text += _false_positives(group, now.table(standing.label))
     return Finding(topic, text, caution=(earlier or standing).worst_served != group)

@@ -95,6 +95,10 @@ def _price(run: RunRecord, model: ModelRecord) -> Finding | None:
     if run.data.labels:
         before, after = (each.assessment.performance.metrics["accuracy"] for each in (plain, model))
         text += f" and accuracy goes from {formats.percent(before)} to {formats.percent(after)}"
+    if model.cutoff is not None:
+        overall = [each.assessment.attributes[0].tables[0].rows[0] for each in (plain, model)]
+        shares = " to ".join(formats.percent(row.figures["selection"]) for row in overall)
+        text += f". The share given {quote(run.data.labels[1])} goes from {shares}"
     return Finding("Price of fairness", text + ".")
 
 
@@ -147,15 +151,27 @@ def _levelling_down(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> li
         }
         if len(run.data.labels) > 2:
             changes = {name: [_accuracy_gain(model, twin, now.name, name)] for name in changes}
-        worse = [name for name, gains in changes.items() if min(gains) < -_NOTICEABLE]
-        if worse and not any(max(gains) > _NOTICEABLE for gains in changes.values()):
-            how = "selecting fewer of" if _by_selection(run) else "serving"
-            text = (
-                f"For {quote(now.name)}, it got fairer only by {how} {quoted(worse)}"
-                f"{'' if _by_selection(run) else ' worse'}: no group is better served than before."
-            )
+        if text := _one_sided(run, changes):
+            text = f"For {quote(now.name)}, it got fairer only by {text}"
             findings.append(Finding("Levelling down", text, True))
     return findings
+
+
+def _one_sided(run: RunRecord, changes: dict[str, list[float]]) -> str | None:
+    worse = [name for name, gains in changes.items() if min(gains) < -_NOTICEABLE]
+    better = [name for name, gains in changes.items() if max(gains) > _NOTICEABLE]
+    if not _by_selection(run):
+        return (
+            f"serving {quoted(worse)} worse, and no group better." if worse and not better else None
+        )
+    if bool(worse) == bool(better):
+        return None
+    # Which way is down depends on whether people want the label, which the data does not say.
+    how, wish = ("fewer", "wanted") if worse else ("more", "unwanted")
+    return (
+        f"giving {quote(run.data.labels[1])} to {how} of {quoted(worse or better)}. "
+        f"If that label is {wish}, no group is better off."
+    )
 
 
 def _by_selection(run: RunRecord) -> bool:
@@ -193,10 +209,17 @@ def _no_fair_model(run: RunRecord) -> list[Finding]:
         text = f"{_with_loss(run, closest)} came closest: {run.standard.metric.name} {value}."
         findings.append(Finding("Closest", text))
     groups = [g for each in run.data.groups.values() for g in each if g.kind == "group"]
-    smallest = min((g for g in groups if g.rows >= run.standard.min_group), key=lambda g: g.rows)
+    wanted = min((g for g in groups if g.rows >= run.standard.min_group), key=lambda g: g.rows)
+    if not run.data.labels:  # more rows help where the errors are largest
+        gaps = [
+            each.gap
+            for each in run.model(run.best).assessment.by_attribute(run.standard)
+            if not each.meets
+        ]
+        wanted = next((g for gap in gaps for g in groups if gap and g.name == gap.highest), wanted)
     wider = "" if run.options.mode == "advanced" else ", a wider search with --mode advanced"
     text = (
-        f"More rows from {quote(smallest.name)} (now {smallest.rows:,}), further features that "
+        f"More rows from {quote(wanted.name)} (now {wanted.rows:,}), further features that "
         f"bear on the outcome{wider}, or another threshold."
     )
     return [*findings, Finding("What to try", text)]
