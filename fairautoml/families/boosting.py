@@ -31,11 +31,11 @@ class Grower(Protocol):
 def shared_params(training: Training, effort: int) -> Params:
     """What both boosters scale to the table and the mode."""
     rows, columns = training.size, training.X.shape[1]
-    pace = 0.25 if rows > 8000 else 0.15
+    pace = 0.25 if rows > 8000 else 0.15 if rows > 2000 else 0.1
     return {
         "learning_rate": round(pace / (1, 2.5, 5)[effort], 3),
         "max_rounds": (240, 800, 2000)[effort],
-        "max_bin": 255 if rows > 2000 and columns <= 50 else 63 if rows > 2000 else 31,
+        "max_bin": 255 if rows > 2000 and columns <= 50 else 63,
         "column_share": round(float(np.clip(3 / columns**0.5, 0.2, 0.7)), 2),
         # A split that may group many categories at once finds patterns in noise.
         "max_cat_threshold": 4,

@@ -87,10 +87,9 @@ class RefittingMitigation(ABC):
             if last.is_fair and not last.reached and last.loss < to_beat:
                 return True
             could_win = last.is_fair and expected_loss < to_beat * (1 - _GAIN_WORTH_A_FIT)
-            could_be_fair = not last.is_fair and (not is_hopeless or math.isinf(to_beat))
-            return tried < _TRIES + context.effort and (
-                could_win or could_be_fair or context.effort > 0
-            )
+            is_short = not (last.reached if context.effort else last.is_fair)
+            could_do_better = is_short and (not is_hopeless or math.isinf(to_beat))
+            return tried < _TRIES + context.effort and (could_win or could_do_better)
 
         found = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
         return Mitigated(
