@@ -63,3 +63,5 @@ def _show_groups(title: str, table: GroupTable) -> None:
     show_table(
         header, rows, title if table.label is None else f"{title}: selecting {quote(table.label)}"
     )
+    if any(row.unjudged and row.figures for row in table.rows):
+        say(f"{tables.THIN} too few rows to judge")

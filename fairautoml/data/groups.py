@@ -1,7 +1,7 @@
 """Sensitive attributes: who is in which group, and which groups are underprivileged."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -96,8 +96,11 @@ def intersect(attributes: list[Attribute]) -> Attribute:
     codes[~is_known] = count
     example = np.zeros(count + 1, dtype=np.int64)
     example[codes] = np.arange(rows)
-    groups = [" × ".join(a.groups[a.codes[row]] for a in attributes) for row in example[:count]]
-    return Attribute(" × ".join(a.name for a in attributes), groups, codes)
+    parts = [[(a, a.groups[a.codes[row]]) for a in attributes] for row in example[:count]]
+    groups = [" × ".join(group for _, group in each) for each in parts]
+    is_marked = [any(group in a.underprivileged for a, group in each) for each in parts]
+    name = " × ".join(a.name for a in attributes)
+    return Attribute(name, groups, codes, underprivileged=tuple(compress(groups, is_marked)))
 
 
 def _renumbered(codes: Array) -> Array:

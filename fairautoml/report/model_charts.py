@@ -26,7 +26,7 @@ def fit_charts(performance: Performance, labels: list[str]) -> list[Chart]:
 
 
 def _confusion(counts: list[list[int]], labels: list[str], as_shares: bool) -> Chart:
-    shares = [[round(count / (sum(row) or 1), 3) for count in row] for row in counts]
+    shares = [[round(count / (sum(row) or 1), 5) for count in row] for row in counts]
     names, cell = [charts.text(name, 14) for name in labels], "%{z:.0%}" if as_shares else "%{z:,}"
     trace = {
         "type": "heatmap",

@@ -49,7 +49,8 @@ def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> 
             backend = joblib.parallel_config("threading")
         else:
             client = stack.enter_context(_connect(scheduler))
-            client.run(_use_one_thread)
+            _check_workers(client, scheduler)
+            jobs = None  # the cluster's own size counts
             backend = joblib.parallel_config("dask", client=client, scatter=[context])
         stack.enter_context(backend)
 
@@ -65,6 +66,17 @@ def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> 
 def _use_one_thread() -> None:
     """On a worker. Sums split over threads round differently, and would change the results."""
     threadpool_limits(1)
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=30)
+        client.run(_use_one_thread)
+    except (TimeoutError, ImportError) as error:
+        raise FairAutoMLError(
+            f"The scheduler at {address} needs workers that have fairautoml installed ({error}). "
+            "Start them with: dask worker ADDRESS"
+        ) from error
 
 
 def _connect(address: str) -> Any:
