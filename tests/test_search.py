@@ -9,6 +9,7 @@ from fairautoml.data.table import as_table
 from fairautoml.families import FAMILIES
 from fairautoml.families.base import Training
 from fairautoml.metrics.scores import probabilities
+from fairautoml.mitigation.registry import MITIGATIONS
 from fairautoml.search import folds
 
 EVERYTHING = {
@@ -35,7 +36,8 @@ def searched(request):
 def test_every_family_has_every_mitigation_beside_its_twin(searched):
     model, _, target = searched
     board = model.leaderboard_
-    assert len(board) == 6 * {"hired": 5, "grade": 4, "pay": 3}[target]
+    scraping = [each for each in model.run_.record.absent if "only scrapes past" in each.reason]
+    assert len(board) + len(scraping) == 6 * {"hired": 5, "grade": 4, "pay": 3}[target]
     assert set(board.family) == set(FAMILIES)
     for row in board[board.mitigation != "none"].itertuples():
         assert row.name.removesuffix(f"__{row.mitigation}") in set(board.name)
@@ -120,6 +122,20 @@ def test_a_borderline_winner_names_the_model_that_strict_chooses():
     assert "borderline" in lenient.verdict_
     assert f"--strict would choose {strict.best_name_}" in lenient.verdict_
     assert strict.leaderboard_.low_sex[0] >= bar
+
+
+def test_a_refit_that_only_scrapes_past_the_bar_does_not_displace_a_safe_model(monkeypatch):
+    table = hiring(4000)
+    monkeypatch.setattr(MITIGATIONS["SampleWeighting"], "first_strength", 1.0)
+    monkeypatch.setattr(MITIGATIONS["SampleWeighting"], "max_strength", 1.0)
+    capped = quick(table, mitigations="SampleWeighting", threshold=0.99).leaderboard_
+    bar = capped.fairness.max() - 0.005
+    assert quick(table, mitigations="SampleWeighting", threshold=bar).best_name_.endswith(
+        "Weighting"
+    )
+    model = quick(table, mitigations="SampleWeighting,ScoreCorrection", threshold=bar)
+    assert model.best_name_.endswith("__ScoreCorrection")
+    assert "only scrapes past the bar" in model.run_.record.absent[-1].reason
 
 
 def test_a_plain_search_uses_every_column_and_judges_nothing():

@@ -42,7 +42,7 @@ class Absence:
     """A candidate that is not on the leaderboard."""
 
     name: str
-    kind: str  # "failed", "skipped", or "dropped" for a setting that lost its trial
+    kind: str  # "failed", "skipped", or "dropped" for a setting that was not good enough
     reason: str
 
 

@@ -25,6 +25,10 @@ class Candidate:
     reached_aim: bool
     as_twin: Twin | None = None
 
+    @property
+    def is_safe(self) -> bool:
+        return self.reached_aim or self.record.assessment.clears
+
 
 def fit_family(
     context: Context, family: Family, settings: int | None = None

@@ -114,12 +114,9 @@ class Search:
     def _mitigate(
         self, mitigations: list[Mitigation], twins: list[tuple[str, Twin]], stage: str, share: float
     ) -> None:
-        safe = [
-            each.record.loss
-            for each in self.candidates
-            if each.reached_aim or each.record.assessment.clears
-        ]
-        to_beat = min(safe, default=math.inf)
+        to_beat = min(
+            (each.record.loss for each in self.candidates if each.is_safe), default=math.inf
+        )
         pairs = [(name, twin, mitigation) for name, twin in twins for mitigation in mitigations]
         jobs: list[Job] = [
             partial(
@@ -139,5 +136,18 @@ class Search:
                 self.absent.append(
                     Absence(variant_name(name, mitigation), result.kind, result.reason)
                 )
+            elif mitigation.refits and _only_scrapes_past(result, to_beat):
+                figures = result.record.assessment
+                reason = (
+                    f"its fairest setting only scrapes past the bar ({figures.fairness:.3f}, "
+                    f"at loss {figures.loss:.4g}), and would displace a model with the margin"
+                )
+                self.absent.append(Absence(result.record.name, "dropped", reason))
             else:
                 self.candidates.append(result)
+
+
+def _only_scrapes_past(variant: Candidate, to_beat: float) -> bool:
+    """Like any setting short of the aim, it would win on loss and then often miss on new rows."""
+    record = variant.record
+    return record.assessment.fair and not variant.is_safe and record.loss < to_beat < math.inf
