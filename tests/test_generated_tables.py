@@ -80,6 +80,9 @@ def test_a_table_gives_a_lasting_model_or_one_of_our_errors(case, tmp_path):
     assert [each for each in model.run_.record.absent if each.kind == "failed"] == []
     predicted = model.predict(X)
     assert not pd.isna(predicted).any()
+    np.testing.assert_array_equal(
+        [model.predict(X[row : row + 1])[0] for row in range(8)], predicted[:8]
+    )
     np.testing.assert_array_equal(load(model.export(tmp_path / "m.zip")).predict(X), predicted)
     assert model.best_name_ in model.report(tmp_path / "r.html").read_text(encoding="utf-8")
     assert json.loads(to_json(model.run_.record))["best"] == model.best_name_

@@ -76,6 +76,16 @@ def test_every_model_predicts_the_same_after_saving_and_row_by_row(searched, tmp
         np.testing.assert_allclose(getattr(loaded, method)(table[9:10]), expected[9:10], rtol=1e-12)
 
 
+def test_the_shipped_booster_is_the_mean_of_its_folds(searched):
+    model, table, _ = searched
+    for row in model.leaderboard_.query("mitigation == 'none'").itertuples():
+        each = model.run_.model(row.name)
+        X = each.encoder.encode(as_table(table, "rows"), {})
+        np.testing.assert_allclose(
+            each.scores(X), np.mean(each.scorer.member_scores(X), axis=0), atol=1e-4
+        )
+
+
 def test_one_seed_gives_one_result_whatever_the_jobs(searched):
     model, _, target = searched
     alone, crowded = (

@@ -3,6 +3,7 @@
 These are fitted once, stored in the model file, and applied alike to every later table.
 """
 
+import math
 from collections import Counter
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -20,6 +21,8 @@ from fairautoml.names import counted, matches, quote, quoted
 
 # Cells that training did not prepare for, counted by (column, what was found).
 Surprises = Counter[tuple[str, str]]
+
+_Plain = int | float | np.integer | np.floating
 
 _BLANK = "blank, where training had none"
 _UNSEEN = "a category that training did not have, or had too rarely"
@@ -39,6 +42,18 @@ class NumberFeature:
     decimal_mark: str
     percent_unit: float
     largest_percent: float | None  # set if training wrote every value with a % sign
+
+    def encode_ordinary(self, cell: object) -> float | None:
+        if (
+            isinstance(cell, bool)
+            or not isinstance(cell, _Plain)
+            or self.largest_percent is not None
+        ):
+            return None
+        scaled = (float(cell) - self.centre) / self.spread
+        return (
+            scaled if abs(scaled) < _FARTHEST or (self.has_blanks and math.isnan(scaled)) else None
+        )
 
     def encode(self, column: Column, surprises: Surprises) -> list[Array]:
         numbers = read_numbers(column, self.decimal_mark)
@@ -86,6 +101,10 @@ class CategoryFeature:
             return self._codes[""]
         return len(self.levels)
 
+    def encode_ordinary(self, cell: object) -> float | None:
+        code = self._code(as_text(cell)) if isinstance(cell, str | _Plain) else len(self.levels)
+        return code if code < len(self.levels) else None
+
     def encode(self, column: Column, surprises: Surprises) -> list[Array]:
         places, values = distinct(column.cells)
         texts = [*map(as_text, values), ""]  # the last stands for nulls
@@ -109,6 +128,9 @@ class DateFeature:
     has_blanks: bool
     has_stray_text: bool
     day_first: bool | None
+
+    def encode_ordinary(self, cell: object) -> float | None:
+        return None
 
     def encode(self, column: Column, surprises: Surprises) -> list[Array]:
         moments, is_unreadable = read_dates(column, self.day_first)
@@ -150,7 +172,7 @@ class Encoder:
         return np.repeat(counts, np.diff(self.starts))
 
     def encode(self, table: Table, surprises: Surprises) -> Array:
-        present = set(table.names)
+        present = {name: place for place, name in enumerate(table.names)}
         absent = [n for n in self.names if n not in present and not matches(n, table.names)]
         if absent:
             raise FairAutoMLError(
@@ -158,7 +180,15 @@ class Encoder:
                 "Add it, or check its spelling."
             )
         matrix = np.empty((len(table), self.starts[-1]), dtype=np.float32)
-        for feature, start in zip(self.features, self.starts, strict=False):
+        # For a lone row, pandas' overhead for each column is most of the time. So an ordinary
+        # cell, one that needs no parsing, filling or counting, is encoded as a plain value.
+        lone = table.frame.iloc[0].tolist() if len(table) == 1 else None
+        for feature, start in zip(self.features, self.starts.tolist(), strict=False):
+            if lone is not None and feature.name in present:
+                value = feature.encode_ordinary(lone[present[feature.name]])
+                if value is not None:
+                    matrix[0, start] = value
+                    continue
             for offset, values in enumerate(feature.encode(table.column(feature.name), surprises)):
                 matrix[:, start + offset] = values
         return matrix

@@ -70,9 +70,23 @@ class BoostedTrees(Scorer):
     @abstractmethod
     def _explain(self, booster: Any, X: Array) -> Array: ...
 
+    @abstractmethod
+    def _join(self) -> bytes:
+        """One booster with the trees of all the folds."""
+
     @cached_property
     def _boosters(self) -> list[Any]:
         return [self._load(each) for each in self.saved]
+
+    @cached_property
+    def _joined(self) -> Any:
+        """A call costs more than a row does, so prediction makes one call for all the folds."""
+        return self._load(self._join())
+
+    @cached_property
+    def _surplus(self) -> Array | float:
+        """What the joined booster's score has beyond the sum of the folds' scores."""
+        return 0.0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.saved, self.centre, self.spread)
@@ -82,7 +96,8 @@ class BoostedTrees(Scorer):
         return [part.reshape(len(X), -1) * self.spread + self.centre for part in parts]
 
     def scores(self, X: Array) -> Array:
-        return np.add.reduce(self.member_scores(X)) / len(self.saved)
+        total = self._predict(self._joined, X).astype(float).reshape(len(X), -1) - self._surplus
+        return total * (self.spread / len(self.saved)) + self.centre
 
     def contributions(self, X: Array) -> Array:
         parts = [self._explain(booster, X) for booster in self._boosters]

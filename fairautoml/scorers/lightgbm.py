@@ -1,9 +1,13 @@
 """LightGBM boosters, stored in its text format."""
 
+import re
+
 import lightgbm
 
 from fairautoml.arrays import Array
 from fairautoml.scorers.base import BoostedTrees
+
+_TREE = re.compile(rb"^Tree=\d+\n((?:.+\n)+)", re.MULTILINE)
 
 
 class LightGBMTrees(BoostedTrees):
@@ -18,3 +22,10 @@ class LightGBMTrees(BoostedTrees):
 
     def _explain(self, booster: lightgbm.Booster, X: Array) -> Array:
         return booster.predict(X, pred_contrib=True, num_threads=1)  # type: ignore[return-value]
+
+    def _join(self) -> bytes:
+        trees = [tree for each in self.saved for tree in _TREE.findall(each)]
+        # Without the list of sizes, LightGBM reads the trees one after another.
+        header = self.saved[0].partition(b"tree_sizes=")[0]
+        numbered = (b"\nTree=%d\n%s\n" % (number, tree) for number, tree in enumerate(trees))
+        return b"".join([header, *numbered, b"\nend of trees\n"])
