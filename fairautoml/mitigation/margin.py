@@ -5,6 +5,7 @@ stated chance that every pair of groups passes on a new batch, allowing for the 
 both the tuning rows and that batch. "Safety" is that chance as a standard normal score.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import permutations
 
@@ -90,8 +91,8 @@ def pair_scores(tallies: list[Tally], standard: Standard) -> dict[tuple[object, 
     return scores
 
 
-def safety(tallies: list[Tally], standard: Standard) -> float:
-    return joint(np.array(list(pair_scores(tallies, standard).values())))[0]
+def safety(scores: Iterable[float]) -> float:
+    return joint(np.fromiter(scores, dtype=float))[0]
 
 
 def aim(tallies: list[Tally], standard: Standard) -> float:
@@ -109,4 +110,4 @@ def aim(tallies: list[Tally], standard: Standard) -> float:
 
 def reaches_aim(tallies: list[Tally], standard: Standard) -> bool:
     goal = aim(tallies, standard) - NEAR_ENOUGH
-    return is_fair(tallies, standard) and safety(tallies, standard) >= goal
+    return is_fair(tallies, standard) and safety(pair_scores(tallies, standard).values()) >= goal

@@ -83,8 +83,11 @@ class Objective:
         self.commonest = shares.max()
         differing = max(1 - decided[shares.argmax()].mean(), 1 / all_rows)
         self.gain_spread = margin.SPREAD * np.sqrt(differing / all_rows)
-        gain = np.vdot(decided, self.truth) / self.rows - self.commonest
-        self.keeps_useful = gain > _USEFUL_TWIN * self.gain_spread
+        self.keeps_useful = self._gain(decided) > _USEFUL_TWIN * self.gain_spread
+
+    def _gain(self, decided: Array) -> float:
+        """Accuracy beyond that of always giving the commonest label."""
+        return np.vdot(decided, self.truth) / self.rows - self.commonest
 
     def cost(self, x: Array) -> Valued:
         return self._evaluate(x[:-1])[0]
@@ -104,8 +107,10 @@ class Objective:
 
     def allow_for_smoothing(self, x: Array) -> None:
         scale, shifted = self._shifted(x)
-        smoothed = _softmax(shifted / (self.width * scale))[0]
-        self.offsets = self._rates(_decide(shifted)) - self._rates(smoothed)
+        self.offsets = self._rates(_decide(shifted)) - self._rates(self._smoothed(scale, shifted))
+
+    def _smoothed(self, scale: float, shifted: Array) -> Array:
+        return _softmax(shifted / (self.width * scale))[0]
 
     def judge_sharply(self, x: Array) -> tuple[float, float]:
         """With sharp decisions: the cost, a missed aim included, and how far the safety moves."""
@@ -135,7 +140,7 @@ class Objective:
         if (known := self._seen.get(x.tobytes())) is not None:
             return known
         scale, shifted = self._shifted(x)
-        decided = _softmax(shifted / (self.width * scale))[0]
+        decided = self._smoothed(scale, shifted)
 
         def by_scores(slopes: Array) -> Array:
             return np.append(slopes @ self.basis.T, np.vdot(slopes, self.scores) * self.scale_unit)
@@ -149,9 +154,8 @@ class Objective:
         logits = shifted + self.edge
         chances, total = _softmax(logits)
         per_row = 1 / (self.rows * self.unit)
-        cost = (np.log(total) - np.einsum("cr,cr->r", logits, self.truth[1:])).sum(
-            dtype=float
-        ) * per_row + _RIDGE * x @ x
+        row_losses = np.log(total) - np.einsum("cr,cr->r", logits, self.truth[1:])
+        cost = row_losses.sum(dtype=float) * per_row + _RIDGE * x @ x
         gradient = by_scores(chances[1:] - self.truth[1:]) * per_row + 2 * _RIDGE * x
         decision_cost, slopes = self._decision_cost(decided)
         safety, safety_slopes = self._safety(decided, self.offsets)
@@ -186,8 +190,7 @@ class Objective:
         if goal.drift is not None:
             # Drift is measured on rows that most folds were fitted on, so it never eases a pair.
             slack = slack.or_if_worse(self._slack(rates + goal.drift))
-        gain = np.vdot(decided, self.truth) / self.rows - self.commonest
-        useful = gain / self.gain_spread if self.keeps_useful else np.inf
+        useful = self._gain(decided) / self.gain_spread if self.keeps_useful else np.inf
         safety, weights = margin.joint(np.append(slack.z, useful))
         by_rate = np.bincount(goal.pairs[:, 0], weights[:-1] * slack.by_first, count)
         by_rate = by_rate + np.bincount(goal.pairs[:, 1], weights[:-1] * slack.by_second, count)

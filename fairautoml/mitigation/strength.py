@@ -48,6 +48,7 @@ class Trial:
 class Pilot:
     plan: Any
     strength: float
+    reached: bool
     rank: tuple[bool, bool, float]
 
 
@@ -80,7 +81,6 @@ class RefittingMitigation(ABC):
 
     def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
         pilot = min(prepared, key=lambda each: each.rank)
-        is_hopeless = pilot.rank[0]
 
         def is_worth_a_try(last: Trial, expected_loss: float, tried: int) -> bool:
             # One that scraped past the bar would win on loss, so it must go on to the aim.
@@ -88,7 +88,7 @@ class RefittingMitigation(ABC):
                 return True
             could_win = last.is_fair and expected_loss < to_beat * (1 - _GAIN_WORTH_A_FIT)
             is_short = not (last.reached if context.effort else last.is_fair)
-            could_do_better = is_short and (not is_hopeless or math.isinf(to_beat))
+            could_do_better = is_short and (pilot.reached or math.isinf(to_beat))
             return tried < _TRIES + context.effort and (could_win or could_do_better)
 
         found = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
@@ -110,7 +110,7 @@ class RefittingMitigation(ABC):
         found = self._search(
             context, leader, plan, self.first_strength, lambda last, loss, tried: tried <= _TRIES
         )
-        return Pilot(plan, found.strength, found.rank)
+        return Pilot(plan, found.strength, found.reached, found.rank)
 
     def _search(
         self,
@@ -156,9 +156,8 @@ def _judge(context: Context, twin: Twin) -> Callable[[float, CrossFit], Trial]:
             is_useful=tallies[0].outcomes.flaw is None,
             is_fair=is_fair(tallies, context.standard),
             reached=margin.reaches_aim(tallies, context.standard),
-            surplus=margin.safety(tallies, context.standard) - aim,
-            progress=margin.joint(np.array([scores[pair] for pair in behind if pair in scores]))[0]
-            - aim,
+            surplus=margin.safety(scores.values()) - aim,
+            progress=margin.safety(scores[pair] for pair in behind if pair in scores) - aim,
         )
 
     return judge
