@@ -164,7 +164,7 @@ def shapes() -> Iterator[Row]:
 
 
 def two_cores() -> Iterator[Row]:
-    imports = "import fairautoml.cli.training, fairautoml.run_files, shap"
+    imports = "import fairautoml.cli.training, fairautoml.report.run_files, shap"
     command = (*FAIRAUTOML, "train", "--sensitive=gender", "--output=run", "--overwrite")
     idle = statistics.median(timed(sys.executable, "-c", imports).seconds for _ in range(3))
     pairs = [[timed(*command, cores=cores).seconds - idle for cores in (1, 2)] for _ in range(3)]

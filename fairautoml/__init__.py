@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fairautoml.auditing import audit
-    from fairautoml.data.reading import read_table
-    from fairautoml.errors import FairAutoMLError, FairAutoMLWarning
+    from fairautoml.base.errors import FairAutoMLError, FairAutoMLWarning
+    from fairautoml.data.files.reading import read_table
     from fairautoml.estimators import FairAutoMLClassifier, FairAutoMLRegressor
     from fairautoml.metrics.dependence import maximal_correlation
-    from fairautoml.mitigation.sample_order import select_samples
-    from fairautoml.model_file import load
+    from fairautoml.mitigation.selection.sample_order import select_samples
+    from fairautoml.model.model_file import load
 
 __version__ = "0.1.0"
 
@@ -29,15 +29,19 @@ __all__ = [
 # Imported on first use, so that `--help` and `load` do not pay for the search.
 _HOMES = {
     "FairAutoMLClassifier": "estimators",
-    "FairAutoMLError": "errors",
+    "FairAutoMLError": "base.errors",
     "FairAutoMLRegressor": "estimators",
-    "FairAutoMLWarning": "errors",
+    "FairAutoMLWarning": "base.errors",
     "audit": "auditing",
-    "load": "model_file",
+    "load": "model.model_file",
     "maximal_correlation": "metrics.dependence",
-    "read_table": "data.reading",
-    "select_samples": "mitigation.sample_order",
+    "read_table": "data.files.reading",
+    "select_samples": "mitigation.selection.sample_order",
 }
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,44 +8,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairautoml import limits
-from fairautoml.arrays import Array
+from fairautoml.base import limits
+from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import counted, matches, quote
+from fairautoml.base.options import OPTIONS, Options, documented, parse_options
 from fairautoml.data.cells import as_text, distinct
+from fairautoml.data.files.reading import read_whole
 from fairautoml.data.groups import read_attributes
 from fairautoml.data.numbers import read_numbers
-from fairautoml.data.reading import read_whole
 from fairautoml.data.table import Column, Table, as_table, sensitive_columns
 from fairautoml.data.target import Target, read_target
-from fairautoml.errors import FairAutoMLError
-from fairautoml.figures.assessment import Assessment, assess
-from fairautoml.metrics.rates import Outcomes
-from fairautoml.names import counted, matches, quote
-from fairautoml.options import Options, parse_options
-from fairautoml.problem import check_judgeable
+from fairautoml.metrics.assessment import assess
+from fairautoml.metrics.outcomes import Outcomes
+from fairautoml.report.audit_record import AuditRecord
 from fairautoml.report.render import render_audit, write_report
-from fairautoml.standard import Standard
-from fairautoml.verdict import Verdict, judge_audit
+from fairautoml.report.verdict.of_audit import judge_audit
+from fairautoml.training.problem import check_judgeable
 
 
 @dataclass(frozen=True, repr=False)
-class Audit:
-    source: str
-    created: str
-    target: str | None
-    prediction: str
-    task: str
-    labels: list[str]  # of two, the positive is the second
-    standard: Standard
-    assessment: Assessment
-    verdict: Verdict
-    notes: list[str]
+class Audit(AuditRecord):
+    """What `audit` found. Printing it gives the verdict."""
 
     def __repr__(self) -> str:
         return "\n".join(self.verdict.sentences)
 
     @property
     def fair(self) -> bool:
-        return self.assessment.fair
+        """Whether the predictions meet the bar on every attribute."""
+        return self.assessment.status.meets
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -71,9 +63,11 @@ class Audit:
         )
 
     def report(self, path: str | Path) -> Path:
+        """Write the HTML report, and return its path."""
         return write_report(Path(path), render_audit(self))
 
 
+@documented
 def audit(
     data: Any,
     *,
@@ -89,21 +83,38 @@ def audit(
     cutoff: float | None = None,
     task: str | None = None,
 ) -> Audit:
-    """Measure the fairness of predictions, from a DataFrame or the path of a table.
+    """Measure the fairness of any model's predictions.
 
-    `prediction` and `target` name columns. Without `target`, only selection rates are judged.
-    With `cutoff`, the prediction column holds probabilities of the positive label.
+    Parameters
+    ----------
+    data : DataFrame or path
+        The predictions and the attributes, and the outcomes if they are known.
+    prediction : str, default='prediction'
+        The column of decisions, of numbers for a regression, or of scores with `cutoff`.
+    target : str, default=None
+        The column of outcomes. Without it, only selection rates are judged.
+    sensitive_features : str, list of str, Series, array or DataFrame
+        The attributes to protect: names of columns, or one value for each row.
+    {options}
+
+    Returns
+    -------
+    Audit
+        It prints as the verdict, and has `fair`, the DataFrames `metrics` and `by_group`, and
+        `report(path)`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from fairautoml import audit
+    >>> decisions = pd.DataFrame({"sex": ["f", "m"] * 200, "prediction": [1, 1, 0, 1] * 100})
+    >>> result = audit(decisions, sensitive_features="sex")
+    >>> result.fair
+    False
+    >>> float(result.metrics.set_index("metric").value["dpr"])
+    0.5
     """
-    options = parse_options(
-        metric=metric,
-        threshold=threshold,
-        underprivileged=underprivileged,
-        bands=bands,
-        min_group=min_group,
-        positive=positive,
-        cutoff=cutoff,
-        task=task,
-    )
+    options = parse_options(**{name: value for name, value in locals().items() if name in OPTIONS})
     table = read_whole(Path(data)) if isinstance(data, str | Path) else as_table(data, "data")
     limits.check_shape(table.source, len(table), len(table.names))
     sensitive = sensitive_columns(sensitive_features, table)
@@ -116,7 +127,7 @@ def audit(
     answers, outcome = table.column(prediction), None if target is None else table.column(target)
     found, truth, predicted, notes = _read_answers(table, outcome, answers, options)
     standard = options.standard(found.task)
-    if truth is None and standard.metric.rates != ("selection",):
+    if truth is None and standard.metric.needs_outcomes:
         raise FairAutoMLError(f"The {standard.metric.name} needs the outcomes. Add --target.")
 
     known = ~np.isnan(predicted if truth is None else predicted + truth)
@@ -177,11 +188,13 @@ def _read_answers(
     found, truth, notes = read_target(outcome, options.task, options.positive)
     if found.labels and _holds_fractions(answers) and not _holds_fractions(outcome):
         remedy = (
-            "--cutoff if they are probabilities" if found.task == "binary" else "--task regression"
+            "Add --cutoff if they are probabilities"
+            if found.task == "binary"
+            else "Set --task to regression"
         )
         raise FairAutoMLError(
             f"{quote(answers.name)} holds fractions, but {quote(outcome.name)} holds labels. "
-            f"Add {remedy}."
+            f"{remedy}."
         )
     return found, truth, found.encode(answers), notes
 

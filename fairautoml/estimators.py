@@ -11,15 +11,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from fairautoml import engine, model_file
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError, FairAutoMLWarning
+from fairautoml.base.options import documented, parse_options
 from fairautoml.data.table import Column, as_column, as_table, sensitive_columns
-from fairautoml.errors import FairAutoMLError, FairAutoMLWarning
-from fairautoml.figures.leaderboard import leaderboard
-from fairautoml.model import Model
-from fairautoml.options import parse_options
-from fairautoml.problem import build_problem
+from fairautoml.model import model_file
+from fairautoml.model.model import Model
 from fairautoml.report.render import render_run, write_report
+from fairautoml.report.run import Run
+from fairautoml.search import engine
+from fairautoml.search.leaderboard import leaderboard
+from fairautoml.training.problem import build_problem
 
 
 class _FairAutoML(BaseEstimator):
@@ -47,21 +49,12 @@ class _FairAutoML(BaseEstimator):
         n_jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.metric = metric
-        self.threshold = threshold
-        self.underprivileged = underprivileged
-        self.bands = bands
-        self.strict = strict
-        self.min_group = min_group
-        self.families = families
-        self.mitigations = mitigations
-        self.mode = mode
-        self.time_limit = time_limit
-        self.exclude = exclude
-        self.categorical = categorical
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.scheduler = scheduler
+        self._keep(locals())
+
+    def _keep(self, given: dict[str, Any]) -> None:
+        # scikit-learn reads the parameters from the signature, and each is stored untouched.
+        for name in self._get_param_names():
+            setattr(self, name, given[name])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -72,16 +65,21 @@ class _FairAutoML(BaseEstimator):
     def fit(self, X: Any, y: Any, *, sensitive_features: Any = None) -> Self:
         """Search for the best fair model.
 
-        `sensitive_features` is a column or a table with one row for each row of X, matched by
-        position, or names of columns of X. The model reads none of them.
+        Parameters
+        ----------
+        X : DataFrame or array
+            The features. They may hold text, dates and blanks, and are never changed.
+        y : Series or array
+            What to predict, one value for each row.
+        sensitive_features : str, list of str, Series, array or DataFrame, default=None
+            The attributes to protect: names of columns of X, or one value for each row. The
+            model reads none of them. Without them, fairness is not judged.
         """
-        started, params = time.time(), self.get_params()
-        seed, jobs = params.pop("random_state"), params.pop("n_jobs")
-        options = parse_options(**params, seed=seed, jobs=jobs)
+        started, options = time.time(), parse_options(**self.get_params())
         table = as_table(X, "X")
         sensitive = sensitive_columns(sensitive_features, table)
         problem = build_problem(table, self._outcome(y), sensitive, options, self._task)
-        self.run_ = engine.train(problem, options, started)
+        self.run_ = Run.of(problem, *engine.train(problem, options, started))
 
         record = self.run_.record
         self.model_ = self.run_.model()
@@ -102,6 +100,7 @@ class _FairAutoML(BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Array:
+        """The best model's labels, or its numbers for a regression."""
         return self._best().predict(X)
 
     def explain(self, X: Any) -> pd.DataFrame:
@@ -109,8 +108,9 @@ class _FairAutoML(BaseEstimator):
         return self._best().explain(X)
 
     def report(self, path: str | Path = "report.html") -> Path:
+        """Write the HTML report, and return its path."""
         check_is_fitted(self)
-        return write_report(Path(path), render_run(self.run_.record))
+        return write_report(Path(path), render_run(self.run_))
 
     def export(self, path: str | Path = "model.zip", model: str | None = None) -> Path:
         """Save the best model, or the one on the leaderboard that `model` names."""
@@ -134,11 +134,41 @@ class _FairAutoML(BaseEstimator):
         return as_column(y, "y")
 
 
+@documented
 class FairAutoMLClassifier(ClassifierMixin, _FairAutoML):
     """The lowest-logloss classifier that meets a fairness threshold.
 
-    The parameters are the options of `fairautoml train`, with `random_state` for `--seed` and
-    `n_jobs` for `--jobs`. After `fit`, see `leaderboard_`, `verdict_`, `fair_` and `notes_`.
+    Parameters
+    ----------
+    {options}
+
+    Attributes
+    ----------
+    leaderboard_ : DataFrame
+        One row for each model, the best first.
+    best_name_ : str
+        The best model's name on the leaderboard.
+    fair_ : bool or None
+        Whether the best model meets the bar; None if no attribute was given.
+    verdict_ : str
+        The verdict, one finding to a line.
+    notes_ : list of str
+        What was left out or merged in reading the table.
+    classes_ : array
+        The labels, in the order of the columns of `predict_proba`.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> from fairautoml import FairAutoMLClassifier
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame({"skill": rng.normal(size=2000), "sex": rng.choice(["f", "m"], 2000)})
+    >>> y = np.where(X.skill + rng.normal(size=2000) > 0, "yes", "no")
+    >>> model = FairAutoMLClassifier(families="Linear").fit(X, y, sensitive_features="sex")
+    >>> model.fair_
+    True
+    >>> model.predict({"skill": 1.5}).tolist()
+    ['yes']
     """
 
     _task = "classification"
@@ -164,23 +194,49 @@ class FairAutoMLClassifier(ClassifierMixin, _FairAutoML):
         n_jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        # scikit-learn reads the parameters from this signature, and each is stored untouched.
-        given = dict(locals())
-        for name in self._get_param_names():
-            setattr(self, name, given[name])
+        self._keep(locals())
 
     @property
     def classes_(self) -> Array:
+        """The labels, in sorted order."""
         return self._best().classes_
 
     def predict_proba(self, X: Any) -> Array:
+        """One column for each label of `classes_`."""
         return self._best().predict_proba(X)
 
 
+@documented
 class FairAutoMLRegressor(RegressorMixin, _FairAutoML):
-    """The lowest-RMSE regressor that meets a threshold on the groups' loss ratio.
+    """The lowest-RMSE regressor that meets a fairness threshold.
 
-    The parameters and results are those of `FairAutoMLClassifier`, less `positive` and `cutoff`.
+    Parameters
+    ----------
+    {options}
+
+    Attributes
+    ----------
+    leaderboard_ : DataFrame
+        One row for each model, the best first.
+    best_name_ : str
+        The best model's name on the leaderboard.
+    fair_ : bool or None
+        Whether the best model meets the bar; None if no attribute was given.
+    verdict_ : str
+        The verdict, one finding to a line.
+    notes_ : list of str
+        What was left out or merged in reading the table.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> from fairautoml import FairAutoMLRegressor
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame({"years": rng.integers(30, size=2000), "sex": ["f", "m"] * 1000})
+    >>> y = 40 + 2 * X.years + rng.normal(size=2000)
+    >>> model = FairAutoMLRegressor(families="Linear").fit(X, y, sensitive_features="sex")
+    >>> model.fair_, round(model.predict({"years": 10})[0])
+    (True, 60)
     """
 
     _task = "regression"

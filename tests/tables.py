@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from fairautoml import FairAutoMLClassifier
-from fairautoml.data.reading import read_whole
+from fairautoml.base.options import parse_options
+from fairautoml.data.files.reading import read_whole
 from fairautoml.data.table import as_table
-from fairautoml.options import parse_options
-from fairautoml.problem import build_problem
+from fairautoml.training.problem import build_problem
 
 FEATURES = ["skill", "years", "hours", "team"]
 

@@ -42,7 +42,7 @@ def test_without_outcomes_only_selection_rates_are_given():
 
 
 def test_probabilities_need_a_cut_off():
-    with pytest.raises(FairAutoMLError, match="--cutoff"):
+    with pytest.raises(FairAutoMLError, match="Add `cutoff`"):
         audit(TABLE, prediction="chance", target="hired", sensitive_features="sex")
     with pytest.raises(FairAutoMLError, match="not the probability of the positive label"):
         other = TABLE.assign(probability_no=1 - TABLE.chance)

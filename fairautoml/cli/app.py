@@ -8,14 +8,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from fairautoml import __version__
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.options import OPTIONS, parse_options
 from fairautoml.cli.console import fail
-from fairautoml.errors import FairAutoMLError
-from fairautoml.options import parse_options
+from fairautoml.cli.flags import with_options
 
 BAD_INPUT, NOT_FAIR, INTERRUPTED = 2, 3, 130
 
@@ -27,43 +28,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
+_AUDIT_OPTIONS = (
+    *("underprivileged", "bands", "metric", "threshold", "min_group", "positive", "cutoff"),
+    "task",
+)
 _TABLE = "CSV, TSV (also gzipped), Parquet or xlsx."
 
 Sensitive = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN", help="An attribute to protect. Repeatable; all must pass."),
-]
-Underprivileged = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="GROUP", help="A group to follow, as in female or race=Other. Repeatable."
-    ),
-]
-Bands = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="COLUMN=CUTS", help="Cut points for a numeric attribute, as in age=25,60."
-    ),
-]
-Metric = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="dpr, dpd, eor, eod or glr. [default: dpr; glr for regression]"
-    ),
-]
-Threshold = Annotated[
-    float | None, typer.Option(help="The bar for fair. [default: ratios 0.8, differences 0.25]")
-]
-MinGroup = Annotated[int, typer.Option(help="The fewest rows on which a rate is judged.")]
-Positive = Annotated[
-    str | None,
-    typer.Option(
-        metavar="LABEL", help="What counts as selected. [default: 1, true, yes or the rarer]"
-    ),
-]
-Task = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="binary, multiclass or regression. [default: detected]"),
 ]
 ModelName = Annotated[
     str | None, typer.Option(metavar="NAME", help="A model on the leaderboard. [default: the best]")
@@ -90,6 +63,7 @@ def _about(
 
 
 @app.command()
+@with_options(OPTIONS, after="sensitive")
 def train(
     data: Annotated[
         Path | None, typer.Argument(help=f"{_TABLE} [default: the bundled sample]")
@@ -99,50 +73,6 @@ def train(
         typer.Option(metavar="COLUMN", help="What to predict. [default: the last column]"),
     ] = None,
     sensitive: Sensitive = None,
-    underprivileged: Underprivileged = None,
-    bands: Bands = None,
-    metric: Metric = None,
-    threshold: Threshold = None,
-    strict: Annotated[
-        bool,
-        typer.Option("--strict", help="Choose only among models that clear the bar by the margin."),
-    ] = False,
-    min_group: MinGroup = 30,
-    positive: Positive = None,
-    cutoff: Annotated[
-        float | None,
-        typer.Option(help="The probability cut-off. [default: 0.5; lower if positives are rare]"),
-    ] = None,
-    task: Task = None,
-    families: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAMES",
-            help="Some of Linear, DecisionTree, RandomForest, ExtraTrees, XGBoost, LightGBM.",
-        ),
-    ] = None,
-    mitigations: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAMES",
-            help="Some of ScoreCorrection, SampleWeighting, MCSelection, Reduction; or none.",
-        ),
-    ] = None,
-    mode: Annotated[
-        str, typer.Option(metavar="NAME", help="basic, intermediate or advanced.")
-    ] = "basic",
-    time_limit: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="End the search then, with what it has.")
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out. Repeatable.")
-    ] = None,
-    categorical: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="COLUMN", help="A column to read as categories, exactly as spelt. Repeatable."
-        ),
-    ] = None,
     test: Annotated[
         Path | None, typer.Option(help="Later or outside rows, scored once after the choice.")
     ] = None,
@@ -153,36 +83,13 @@ def train(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier run at --output.")
     ] = False,
-    seed: Annotated[int, typer.Option(help="One seed gives one result.")] = 0,
-    jobs: Annotated[int | None, typer.Option(help="Cores to use. [default: all]")] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run the search on this Dask scheduler.")
-    ] = None,
     open_report: OpenReport = False,
+    **given: Any,
 ) -> None:
     """Search for the best fair model, and write its report."""
     started = time.time()
     with _user_errors():
-        options = parse_options(
-            underprivileged=underprivileged,
-            bands=bands,
-            metric=metric,
-            threshold=threshold,
-            strict=strict,
-            min_group=min_group,
-            positive=positive,
-            cutoff=cutoff,
-            task=task,
-            families=families,
-            mitigations=mitigations,
-            mode=mode,
-            time_limit=time_limit,
-            exclude=exclude,
-            categorical=categorical,
-            seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
-        )
+        options = parse_options(**given)
         if require_fair and not sensitive:
             raise FairAutoMLError("--require-fair needs an attribute to judge. Add --sensitive.")
         from fairautoml.cli.training import Request, run_training
@@ -227,6 +134,7 @@ def export(
 
 
 @app.command()
+@with_options(_AUDIT_OPTIONS, after="sensitive")
 def audit(
     data: Annotated[Path, typer.Argument(help=_TABLE)],
     target: Annotated[
@@ -236,17 +144,6 @@ def audit(
         str, typer.Option(metavar="COLUMN", help="The model's answers.")
     ] = "prediction",
     sensitive: Sensitive = None,
-    underprivileged: Underprivileged = None,
-    bands: Bands = None,
-    metric: Metric = None,
-    threshold: Threshold = None,
-    min_group: MinGroup = 30,
-    positive: Positive = None,
-    cutoff: Annotated[
-        float | None,
-        typer.Option(help="Read the predictions as probabilities, and select above this."),
-    ] = None,
-    task: Task = None,
     require_fair: RequireFair = False,
     output: Annotated[
         Path | None,
@@ -258,6 +155,7 @@ def audit(
         bool, typer.Option("--overwrite", help="Replace an earlier report.")
     ] = False,
     open_report: OpenReport = False,
+    **given: Any,
 ) -> None:
     """Measure the fairness of any model's predictions."""
     with _user_errors():
@@ -269,14 +167,7 @@ def audit(
             prediction=prediction,
             target=target,
             sensitive_features=sensitive,
-            metric=metric,
-            threshold=threshold,
-            underprivileged=underprivileged,
-            bands=bands,
-            min_group=min_group,
-            positive=positive,
-            cutoff=cutoff,
-            task=task,
+            **given,
         )
         report = present_audit(result, output, overwrite)
     _finish(report, open_report, failed=require_fair and not result.fair)
@@ -287,7 +178,7 @@ def _user_errors() -> Iterator[None]:
     try:
         yield
     except FairAutoMLError as error:
-        fail(str(error))
+        fail(error.with_flags)
         raise typer.Exit(BAD_INPUT) from None
     except BrokenPipeError:
         raise  # the reader of our output left, which typer handles

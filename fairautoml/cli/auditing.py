@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from fairautoml import run_folder
-from fairautoml.atomic import replacing, unused_path
 from fairautoml.auditing import Audit
+from fairautoml.base.atomic import replacing, unused_path
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import quote
 from fairautoml.cli.console import say, show_notes, show_table, show_verdict
-from fairautoml.errors import FairAutoMLError
-from fairautoml.figures.groups import GroupTable
-from fairautoml.figures.record import to_json
-from fairautoml.names import quote
+from fairautoml.metrics.groups import GroupTable
+from fairautoml.model import run_folder
 from fairautoml.report import tables
+from fairautoml.search.record import to_json
 
 _RECORD = "audit.json"
 

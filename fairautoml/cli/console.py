@@ -12,13 +12,20 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from fairautoml.base.status import Status
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from fairautoml.verdict import Verdict
+    from fairautoml.report.verdict.findings import Verdict
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_STATUS_STYLES = {"fair": "green", "borderline": "yellow", "unfair": "red", "plain": "default"}
+_STATUS_STYLES = {
+    Status.FAIR: "green",
+    Status.BORDERLINE: "yellow",
+    Status.UNFAIR: "red",
+    Status.PLAIN: "default",
+}
 _PIPED_WIDTH = 200  # tables keep whole names when the output goes to a file
 
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from fairautoml import model_file, run_folder
-from fairautoml.atomic import unused_path
+from fairautoml.base.atomic import unused_path
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import counted
 from fairautoml.cli.console import say, show_notes
-from fairautoml.errors import FairAutoMLError
-from fairautoml.model import Model
-from fairautoml.names import counted
-from fairautoml.scoring import score_file
+from fairautoml.model import model_file, run_folder
+from fairautoml.model.model import Model
+from fairautoml.model.scoring import score_file
 
 
 def run_prediction(

@@ -6,17 +6,18 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairautoml import formats, run_folder
-from fairautoml.atomic import unused_path
+from fairautoml.base.atomic import unused_path
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import counted, quote
+from fairautoml.base.options import Options
 from fairautoml.cli.console import progress_bar, say, show_notes, show_table, show_verdict
-from fairautoml.data.reading import read_whole
-from fairautoml.errors import FairAutoMLError
-from fairautoml.names import counted, quote
-from fairautoml.options import Options
-from fairautoml.problem import Problem, build_problem
+from fairautoml.data.files.reading import read_whole
+from fairautoml.model import run_folder
+from fairautoml.report import formats
+from fairautoml.training.problem import Problem, build_problem
 
 if TYPE_CHECKING:
-    from fairautoml.figures.record import RunRecord
+    from fairautoml.search.record import RunRecord
 
 _SHOWN_MODELS = 6
 
@@ -39,15 +40,16 @@ def run_training(request: Request, options: Options) -> tuple[Path, bool]:
     problem = _read_problem(request, options)
 
     # The learners load only now, so that bad input is refused at once.
-    from fairautoml import engine
-    from fairautoml.outside_rows import read_outside_rows
-    from fairautoml.run_files import write_run
+    from fairautoml.report.run import Run
+    from fairautoml.report.run_files import write_run
+    from fairautoml.search import engine
+    from fairautoml.search.outside_rows import read_outside_rows
 
     test = read_outside_rows(read_whole(request.test), problem) if request.test else None
     problem = replace(problem, notes=problem.notes + (test.notes if test else []))
     _introduce(problem, options, target_was_named=request.target is not None)
     with progress_bar() as progress:
-        run = engine.train(problem, options, request.started, progress, test)
+        run = Run.of(problem, *engine.train(problem, options, request.started, progress, test))
         progress(0.99, "Writing the report")
         folder = request.output or unused_path("fairautoml-run")
         with run_folder.building(folder, request.overwrite) as partial:
@@ -108,7 +110,7 @@ def _introduce(problem: Problem, options: Options, target_was_named: bool) -> No
 def _show_leaderboard(run: "RunRecord") -> None:
     standard, is_judged = run.standard, bool(run.data.groups)
     header = ["model", run.loss_name, *["accuracy"] * bool(run.data.labels)]
-    header += [standard.metric.key, "fair"] * is_judged
+    header += [standard.metric.key, "status"] * is_judged
     rows = []
     for model in run.ranked[:_SHOWN_MODELS]:
         figures = model.assessment
@@ -116,7 +118,6 @@ def _show_leaderboard(run: "RunRecord") -> None:
         if run.data.labels:
             row.append(formats.percent(figures.performance.metrics["accuracy"]))
         if is_judged:
-            fair = "yes" if figures.clears else "borderline" if figures.fair else "no"
-            row += [formats.against(figures.fairness, standard), fair]
+            row += [formats.against(figures.fairness, standard), model.status.word]
         rows.append(row)
     show_table(header, rows, f"The top {len(rows)} of {counted(len(run.models), 'model')} (* best)")

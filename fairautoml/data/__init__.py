@@ -1,1 +1,1 @@
-"""From a file or DataFrame to a typed problem, and back out to a file."""
+"""From files and DataFrames to typed columns, and back."""

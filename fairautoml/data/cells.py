@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
+from fairautoml.base.limits import MIN_SHOWN_ROWS
+from fairautoml.base.names import fold, listed, quote, quoted
 from fairautoml.data.table import Column
-from fairautoml.limits import MIN_SHOWN_ROWS
-from fairautoml.names import fold, listed, quote, quoted
 
 # These stand for "no value" wherever they appear.
 BLANKS = frozenset(

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
+from fairautoml.base.names import counted, quote
 from fairautoml.data.cells import read_levels
 from fairautoml.data.dates import holds_dates, read_dates
 from fairautoml.data.features import (
@@ -18,7 +19,6 @@ from fairautoml.data.features import (
 )
 from fairautoml.data.numbers import Numbers, read_numbers
 from fairautoml.data.table import Column
-from fairautoml.names import counted, quote
 
 FEW_VALUES = 20  # up to this many distinct values make classes or groups
 _MAX_LEVELS = 1000

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import quote
 from fairautoml.data.cells import NUMERIC_BLANKS, as_text, distinct
 from fairautoml.data.table import Column
-from fairautoml.errors import FairAutoMLError
-from fairautoml.names import quote
 
 _TIME = r"(?:[ T,:]+\d{1,2}:\d\d.*)?"
 _YEAR_FIRST = r"\d{4}(?:[-/.]\d{1,2}[-/.]\d{1,2}|-(?:0[1-9]|1[0-2]))"

@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import counted, matches, quote, quoted
 from fairautoml.data.cells import BLANKS, NUMERIC_BLANKS, as_text, distinct, key, plain_number
 from fairautoml.data.dates import read_dates
 from fairautoml.data.numbers import first_unreadable, read_numbers
 from fairautoml.data.table import Column, Table
-from fairautoml.errors import FairAutoMLError
-from fairautoml.names import counted, matches, quote, quoted
 
 # Cells that training did not prepare for, counted by (column, what was found).
 Surprises = Counter[tuple[str, str]]

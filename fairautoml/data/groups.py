@@ -5,15 +5,15 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from fairautoml import limits
-from fairautoml.arrays import Array
+from fairautoml.base import limits
+from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import listed, matches, quote, quoted, resolve
+from fairautoml.base.options import Options
 from fairautoml.data.cells import NUMERIC_BLANKS, key, read_levels
 from fairautoml.data.column_types import FEW_VALUES, holds_numbers, stray_notes
 from fairautoml.data.numbers import read_numbers
 from fairautoml.data.table import Column
-from fairautoml.errors import FairAutoMLError
-from fairautoml.names import listed, matches, quote, quoted, resolve
-from fairautoml.options import Options
 
 UNKNOWN = "(no value)"
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import quote
 from fairautoml.data.cells import NUMERIC_BLANKS, as_text, distinct
 from fairautoml.data.table import Column
-from fairautoml.errors import FairAutoMLError
-from fairautoml.names import quote
 
 _CURRENCY = r"(?:US|R|A|C)?\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr)\b"
 _REWRITES = (

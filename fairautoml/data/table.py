@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairautoml.errors import FairAutoMLError
-from fairautoml.names import quoted, resolve
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import quoted, resolve
 
 
 @dataclass

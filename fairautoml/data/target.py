@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from fairautoml import limits
-from fairautoml.arrays import Array
+from fairautoml.base import limits
+from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.names import quote, quoted, resolve
 from fairautoml.data.cells import NUMERIC_BLANKS, Levels, as_text, key, read_levels
 from fairautoml.data.column_types import FEW_VALUES, holds_numbers
 from fairautoml.data.numbers import first_unreadable, read_numbers
 from fairautoml.data.table import Column
-from fairautoml.errors import FairAutoMLError
-from fairautoml.names import quote, quoted, resolve
 
 Label = str | bool | int | float
 
@@ -106,11 +106,11 @@ def _class_task(column: Column, levels: Levels, asked: str | None) -> str:
     count, name = len(levels.names), quote(column.name)
     if count < 2:
         held = f"one class only, {quote(levels.names[0])}" if count else "no values"
-        raise FairAutoMLError(f"The target {name} has {held}. Choose another with --target.")
+        raise FairAutoMLError(f"The target {name} has {held}. Choose another target.")
     if asked is None and count > FEW_VALUES:
         raise FairAutoMLError(
             f"The target {name} is text with {count:,} distinct values. "
-            "Choose another with --target, or pass --task multiclass if they are classes."
+            "Choose another target, or set --task to multiclass if they are classes."
         )
     if count > FEW_VALUES and any(isinstance(v, float) and v % 1 for v in levels.values):
         raise FairAutoMLError(f"Unknown label type: {name} is continuous. Use regression.")

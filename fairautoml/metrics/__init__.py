@@ -1,1 +1,1 @@
-"""Loss, group rates, fairness and their intervals, computed from counts."""
+"""From predictions to figures: plain records that can be written as JSON."""

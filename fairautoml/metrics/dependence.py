@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
 from fairautoml.data.column_types import as_values
 from fairautoml.data.table import as_column, check_length
 
@@ -16,8 +16,22 @@ _MAX_POOLED_LEVELS = 30
 def maximal_correlation(a: Any, b: Any) -> float:
     """The largest correlation that any f(a) and g(b) can have, from 0 to 1.
 
-    Numbers with more than ten distinct values are cut at their deciles. A missing value is a
-    category of its own. Many categories on few rows inflate the figure.
+    Parameters
+    ----------
+    a, b : Series or array
+        Two columns of one length. Numbers with more than ten distinct values are cut at their
+        deciles, and a missing value is a category of its own.
+
+    Returns
+    -------
+    float
+        Many categories on few rows inflate it.
+
+    Examples
+    --------
+    >>> from fairautoml import maximal_correlation
+    >>> round(maximal_correlation([-2, -1, 1, 2] * 50, ["far", "near", "near", "far"] * 50), 2)
+    1.0
     """
     first, second = as_column(a, "a"), as_column(b, "b")
     check_length(second, len(first.cells))
@@ -93,22 +107,23 @@ def explained_variance(codes: Array, values: Array) -> float:
 
 def mutual_information(counts: Array) -> float:
     """In nats."""
+    from scipy.special import rel_entr  # not needed to predict
+
     joint = counts / max(counts.sum(), 1)
-    independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
-    seen = joint > 0
-    return max(0.0, float((joint[seen] * np.log(joint[seen] / independent[seen])).sum()))
+    return max(0.0, float(rel_entr(joint, np.outer(joint.sum(axis=1), joint.sum(axis=0))).sum()))
 
 
-def ranks(values: Array) -> Array:
-    """From 1, with ties sharing their mean rank."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[places]
+def rank_correlations(columns: list[Array]) -> Array:
+    """Spearman's, between each two columns. NaN for a column with one value."""
+    ranks = pd.DataFrame(dict(enumerate(columns))).rank()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.atleast_2d(np.corrcoef(ranks, rowvar=False))
 
 
 def spearman(a: Array, b: Array) -> float | None:
     if len(a) < 2 or a.min() == a.max() or b.min() == b.max():
         return None
-    return float(np.corrcoef(ranks(a), ranks(b))[0, 1])
+    return float(rank_correlations([a, b])[0, 1])
 
 
 def _beyond(share: Array | float, chance: float) -> float:

@@ -10,9 +10,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from fairautoml.arrays import Array
-from fairautoml.metrics.rates import GroupRate, Tally, divide
-from fairautoml.standard import Metric, Standard
+from fairautoml.base.arrays import Array
+from fairautoml.base.rates import Rate
+from fairautoml.base.standard import Metric, Standard
+from fairautoml.base.status import Status
+from fairautoml.metrics.pairs import Comparison, comparisons
+from fairautoml.metrics.tally import GroupRate, Tally, divide
 
 _TAIL = 0.025
 Z_95 = NormalDist().inv_cdf(1 - _TAIL)
@@ -22,7 +25,7 @@ Z_95 = NormalDist().inv_cdf(1 - _TAIL)
 class Gap:
     """The two groups furthest apart on one rate."""
 
-    rate: str
+    rate: Rate
     label: str | None
     lowest: str
     highest: str
@@ -33,41 +36,32 @@ class Fairness:
     value: float | None  # None if undefined
     low: float | None = None
     high: float | None = None
-    meets: bool = False
-    clears: bool = False  # by the margin: the whole interval is on the fair side
+    status: Status = Status.UNFAIR
     gap: Gap | None = None
 
 
 def measure(tally: Tally, standard: Standard, labels: list[int] | None = None) -> Fairness:
     metric = standard.metric
-    compared = judged_rates(tally, standard, labels)
-    values = [metric_value(rate.values[groups], metric) for rate, groups in compared]
+    compared = comparisons(tally, standard, labels)
+    values = [_value(each, metric) for each in compared]
     if not values:
         return Fairness(None)
     # Both put NaN first: one undefined rate leaves the metric undefined.
     worst = int(np.argmin(values) if metric.is_ratio else np.argmax(values))
-    gap, value = _gap(tally, *compared[worst]), values[worst]
+    gap, value = _gap(tally, compared[worst]), values[worst]
     if np.isnan(value):
         return Fairness(None, gap=gap)
     low, high = _interval(compared, metric)
     low, high = min(low, value), max(high, value)
-    clears = standard.meets(low if metric.is_ratio else high)
-    return Fairness(value, low, high, standard.meets(value), clears, gap)
+    status = Status.BORDERLINE if standard.meets(value) else Status.UNFAIR
+    if standard.meets(low if metric.is_ratio else high):
+        status = Status.FAIR
+    return Fairness(value, low, high, status, gap)
 
 
-def is_fair(tallies: list[Tally], standard: Standard) -> bool:
-    return tallies[0].outcomes.flaw is None and all(
-        measure(each, standard).meets for each in tallies
-    )
-
-
-def judged_rates(
-    tally: Tally, standard: Standard, labels: list[int] | None = None
-) -> list[tuple[GroupRate, Array]]:
-    """The rates that the metric compares, each with the groups in which it can be judged."""
-    rates = tally.rates(standard.metric.rates, labels)
-    compared = [(rate, tally.judged(rate, standard.min_group)) for rate in rates]
-    return [(rate, groups) for rate, groups in compared if len(groups)]
+def overall_status(figures: list[Fairness], flaw: str | None) -> Status:
+    """Every attribute must pass, and the predictions must be of some use."""
+    return Status.UNFAIR if figures and flaw else Status.worst(each.status for each in figures)
 
 
 def worst_of(figures: list[Fairness], metric: Metric) -> float | None:
@@ -77,20 +71,22 @@ def worst_of(figures: list[Fairness], metric: Metric) -> float | None:
     return min(values) if metric.is_ratio else max(values)
 
 
-def metric_value(rates: Array, metric: Metric) -> float:
+def _value(comparison: Comparison, metric: Metric) -> float:
+    rates = comparison.rates.values[comparison.groups]
     return float(divide(rates.min(), rates.max()) if metric.is_ratio else np.ptp(rates))
 
 
-def _gap(tally: Tally, rate: GroupRate, groups: Array) -> Gap:
-    order = groups[np.argsort(rate.values[groups], kind="stable")]
-    label = None if rate.label is None else tally.outcomes.labels[rate.label]
-    return Gap(rate.rate, label, *(tally.attribute.groups[order[end]] for end in (0, -1)))
+def _gap(tally: Tally, comparison: Comparison) -> Gap:
+    rates, groups = comparison.rates, comparison.groups
+    order = groups[np.argsort(rates.values[groups], kind="stable")]
+    label = None if rates.label is None else tally.outcomes.labels[rates.label]
+    return Gap(rates.rate, label, *(tally.attribute.groups[order[end]] for end in (0, -1)))
 
 
-def _interval(compared: list[tuple[GroupRate, Array]], metric: Metric) -> tuple[float, float]:
-    pairs = sum(len(groups) * (len(groups) - 1) // 2 for _, groups in compared)
+def _interval(compared: list[Comparison], metric: Metric) -> tuple[float, float]:
+    pairs = sum(len(each.pairs) // 2 for each in compared)
     cautious, hopeful = (
-        np.concatenate([_least_by_pair(rate, groups, z, metric) for rate, groups in compared])
+        np.concatenate([_least_by_pair(each.rates, each.pairs, z, metric) for each in compared])
         for z in (Z_95, NormalDist().inv_cdf(1 - _TAIL / pairs))
     )
     if metric.is_ratio:
@@ -98,9 +94,9 @@ def _interval(compared: list[tuple[GroupRate, Array]], metric: Metric) -> tuple[
     return max(0.0, float(hopeful.max())), float(-cautious.min())
 
 
-def _least_by_pair(rate: GroupRate, groups: Array, z: float, metric: Metric) -> Array:
+def _least_by_pair(rate: GroupRate, pairs: Array, z: float, metric: Metric) -> Array:
     """For each ordered pair (a, b), the lower bound of a / b or of a - b."""
-    first, second = (groups[side] for side in np.nonzero(~np.eye(len(groups), dtype=bool)))
+    first, second = pairs.T
     low, high = rate.bounds(z)
     a, b = rate.values[first], rate.values[second]
     a_doubt, b_doubt = (a - low[first]) ** 2, (high[second] - b) ** 2

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairautoml.arrays import Array
+from fairautoml.base.arrays import Array
 from fairautoml.metrics.dependence import spearman
-from fairautoml.metrics.rates import divide
+from fairautoml.metrics.tally import divide
 
 
 def defined(value: Array | float) -> float | None:

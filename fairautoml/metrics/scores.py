@@ -1,4 +1,4 @@
-"""From a model's scores to probabilities, decisions and loss.
+"""From a model's scores to probabilities and loss.
 
 Scores have one column for a regression (the number) and for two classes (the log-odds of the
 positive), and otherwise one for each class.
@@ -6,9 +6,7 @@ positive), and otherwise one for each class.
 
 import numpy as np
 
-from fairautoml.arrays import Array
-
-_RARE_SHARE = 0.1
+from fairautoml.base.arrays import Array
 
 
 def logit(probability: float | Array) -> Array:
@@ -25,27 +23,6 @@ def probabilities(scores: Array) -> Array:
         return np.column_stack([1 - positive, positive])
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
-
-
-def decide(chances: Array, cutoff: float | None) -> Array:
-    """Class codes: by the cut-off for two classes, else the likeliest."""
-    return chances.argmax(axis=1) if cutoff is None else (chances[:, 1] > cutoff).astype(np.int64)
-
-
-def rare_share(truth: Array) -> float | None:
-    """The share of positives, if so few that a cut-off of 0.5 might select nobody."""
-    share = float(truth.mean())
-    return share if share < _RARE_SHARE else None
-
-
-def cutoff_selecting(share: float, positive_chances: Array) -> float:
-    """The cut-off that selects closest to `share` of the rows, and not none of them."""
-    values, counts = np.unique(positive_chances, return_counts=True)
-    if len(values) == 1:
-        return float(values[0])
-    selected = 1 - np.cumsum(counts)[:-1] / len(positive_chances)
-    place = int(np.abs(selected - share).argmin())
-    return float(values[place : place + 2].mean())
 
 
 def loss(truth: Array, scores: Array, is_regression: bool, weights: Array | None = None) -> float:

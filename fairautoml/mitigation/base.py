@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from fairautoml.arrays import Array
-from fairautoml.context import Context
-from fairautoml.families.base import CrossFit, Family, Params
+from fairautoml.base.arrays import Array
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import CrossFit, Family, Params
 
 Job = Callable[[Context], Any]
 
@@ -43,7 +43,6 @@ class Mitigated:
 class Mitigation(Protocol):
     name: str
     tasks: tuple[str, ...]
-    least_effort: int  # the first mode that includes it
     refits: bool  # those that do run last, knowing the loss that they have to beat
 
     def obstacle(self, context: Context) -> str | None:

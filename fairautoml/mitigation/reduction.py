@@ -7,13 +7,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from fairautoml import limits
-from fairautoml.arrays import Array
-from fairautoml.context import Context
+from fairautoml.base import limits
+from fairautoml.base.arrays import Array
 from fairautoml.data.groups import intersect
-from fairautoml.families.base import CrossFit
+from fairautoml.metrics.pairs import compared_outcomes
 from fairautoml.mitigation.base import Twin
 from fairautoml.mitigation.strength import RefittingMitigation
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import CrossFit
 
 
 class Reduction(RefittingMitigation):
@@ -24,7 +25,6 @@ class Reduction(RefittingMitigation):
 
     name = "Reduction"
     tasks: tuple[str, ...] = ("binary",)
-    least_effort = 1
     first_strength = 0.5
     max_strength = 3.0
 
@@ -38,7 +38,7 @@ class Reduction(RefittingMitigation):
         from fairlearn import reductions  # not needed in the basic mode
 
         training, groups = context.training, intersect(context.attributes).codes
-        is_parity = "selection" in context.standard.metric.rates
+        is_parity = context.standard.metric.is_of_everyone
         moment = reductions.DemographicParity() if is_parity else reductions.EqualizedOdds()
         direction = _direction(context, twin, groups, is_parity)
 
@@ -85,7 +85,9 @@ def _direction(context: Context, twin: Twin, groups: Array, is_parity: bool) -> 
         np.full(len(groups), "all") if is_parity else np.char.add("label=", training.y.astype(str))
     )
     rows = pd.DataFrame({"event": events, "group_id": groups})
-    scored = rows.iloc[training.scored].assign(rate=context.outcomes(twin.fit.scores).predicted)
+    outcomes = context.outcomes(twin.fit.scores)
+    scored = rows.iloc[training.scored].assign(rate=outcomes.predicted)
+    scored = scored[compared_outcomes(context.standard.metric, outcomes)[outcomes.truth]]
     cells = scored.groupby(["event", "group_id"]).rate
     gaps = cells.mean() - scored.groupby("event").rate.mean()
     gaps = gaps.where(cells.size() >= context.standard.min_group, 0)

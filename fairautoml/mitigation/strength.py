@@ -13,15 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from fairautoml.arrays import Array
-from fairautoml.context import Context
-from fairautoml.families.base import CrossFit
-from fairautoml.metrics.fairness import is_fair
-from fairautoml.mitigation import margin
+from fairautoml.base.arrays import Array
+from fairautoml.base.rates import TASKS
+from fairautoml.metrics.fairness import measure, overall_status
+from fairautoml.mitigation import aim
 from fairautoml.mitigation.base import Job, Mitigated, Twin
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import CrossFit
 
 _TOO_SAFE = 0.7  # past the aim: a weaker setting would do, at less loss
-_TRIES = 3
+_PILOT_TRIES = 3
 _MAX_TRIES = 7
 _GAIN_WORTH_A_FIT = 0.003
 _PATH_STEPS = (0.25, 0.5, 0.75, 1.0, 1.5)
@@ -54,8 +55,7 @@ class Pilot:
 
 class RefittingMitigation(ABC):
     name: str
-    tasks: tuple[str, ...] = ("binary", "multiclass", "regression")
-    least_effort = 0
+    tasks: tuple[str, ...] = TASKS
     refits = True
     variants: tuple[str, ...] = ("",)  # ways to do it, of which the pilot keeps the best
     first_strength: float
@@ -87,9 +87,9 @@ class RefittingMitigation(ABC):
             if last.is_fair and not last.reached and last.loss < to_beat:
                 return True
             could_win = last.is_fair and expected_loss < to_beat * (1 - _GAIN_WORTH_A_FIT)
-            is_short = not (last.reached if context.effort else last.is_fair)
+            is_short = not (last.reached if context.mode.tunes_losers else last.is_fair)
             could_do_better = is_short and (pilot.reached or math.isinf(to_beat))
-            return tried < _TRIES + context.effort and (could_win or could_do_better)
+            return tried < context.mode.tries and (could_win or could_do_better)
 
         found = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
         return Mitigated(
@@ -108,7 +108,11 @@ class RefittingMitigation(ABC):
             context = replace(context, training=context.pilot)
             leader = replace(leader, fit=leader.family.cross_fit(context.training, leader.params))
         found = self._search(
-            context, leader, plan, self.first_strength, lambda last, loss, tried: tried <= _TRIES
+            context,
+            leader,
+            plan,
+            self.first_strength,
+            lambda last, loss, tried: tried <= _PILOT_TRIES,
         )
         return Pilot(plan, found.strength, found.reached, found.rank)
 
@@ -142,29 +146,31 @@ class RefittingMitigation(ABC):
 
 
 def _judge(context: Context, twin: Twin) -> Callable[[float, CrossFit], Trial]:
-    before = margin.pair_scores(context.tallies(twin.fit.scores), context.standard)
+    before = aim.pair_scores(context.tallies(twin.fit.scores), context.standard)
     behind = [pair for pair, z in before.items() if z <= before[*pair[:-2], pair[-1], pair[-2]]]
 
     def judge(strength: float, fit: CrossFit) -> Trial:
         tallies = context.tallies(fit.scores)
-        scores = margin.pair_scores(tallies, context.standard)
-        aim = margin.aim(tallies, context.standard)
+        scores = aim.pair_scores(tallies, context.standard)
+        goal, flaw = aim.attainable(tallies, context.standard), tallies[0].outcomes.flaw
+        status = overall_status([measure(each, context.standard) for each in tallies], flaw)
+        surplus = aim.safety(scores.values()) - goal
         return Trial(
             strength,
             fit,
             loss=context.training.loss(context.training.scored, fit.scores),
-            is_useful=tallies[0].outcomes.flaw is None,
-            is_fair=is_fair(tallies, context.standard),
-            reached=margin.reaches_aim(tallies, context.standard),
-            surplus=margin.safety(scores.values()) - aim,
-            progress=margin.safety(scores[pair] for pair in behind if pair in scores) - aim,
+            is_useful=flaw is None,
+            is_fair=status.meets,
+            reached=aim.is_reached(status, surplus),
+            surplus=surplus,
+            progress=aim.safety(scores[pair] for pair in behind if pair in scores) - goal,
         )
 
     return judge
 
 
 def _next_strength(start: Trial, weak: Trial, strong: Trial | None) -> float:
-    goal = margin.NEAR_ENOUGH
+    goal = aim.NEAR_ENOUGH
     if strong is None:
         gained = max(weak.progress - start.progress, 1e-6)
         return weak.strength * float(np.clip((goal - start.progress) / gained, 1.15, 2.5))

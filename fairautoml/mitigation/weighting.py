@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from fairautoml.arrays import Array
-from fairautoml.context import Context
-from fairautoml.families.base import CrossFit
-from fairautoml.metrics.rates import Tally
+from fairautoml.base.arrays import Array
+from fairautoml.metrics.pairs import compared_outcomes
 from fairautoml.metrics.scores import logit
+from fairautoml.metrics.tally import Tally
 from fairautoml.mitigation.base import Twin
 from fairautoml.mitigation.strength import RefittingMitigation
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import CrossFit
 
 _MAX_LOG_WEIGHT = 4.0  # either way; beyond it a few rows would make the whole model
 
@@ -36,11 +37,11 @@ class SampleWeighting(RefittingMitigation):
         return fit
 
     def describe(self, context: Context, plan: Any, strength: float) -> tuple[str, dict[str, Any]]:
-        basis = {
-            "selection": "so that group and label are independent",
-            "tpr": "by the gaps in the groups' error rates",
-            "rmse": "by each group's loss",
-        }[context.standard.metric.rates[0]]
+        basis = "by the gaps in the groups' error rates"
+        if context.training.is_regression:
+            basis = "by each group's loss"
+        elif context.standard.metric.is_of_everyone:
+            basis = "so that group and label are independent"
         return f"Training rows are weighted {basis}, raised to the power {strength:.2g}.", {}
 
 
@@ -66,9 +67,10 @@ def _by_loss(tally: Tally) -> Array:
 def _by_cell(tally: Tally, context: Context) -> Array:
     """By (group, label). Half a row is added to each count, to keep an empty cell finite."""
     rows = tally.confusion.sum(axis=2) + 0.5
-    if "selection" in context.standard.metric.rates:
+    metric = context.standard.metric
+    if metric.is_of_everyone:
         shares = rows / rows.sum(axis=1, keepdims=True)
         return np.log(shares[-1] / shares[:-1])
     # Each label's own recall, so that gaps of opposite sign do not cancel.
     recall = logit((tally.confusion.diagonal(axis1=1, axis2=2) + 0.5) / (rows + 0.5))
-    return recall[-1] - recall[:-1]
+    return (recall[-1] - recall[:-1]) * compared_outcomes(metric, tally.outcomes)

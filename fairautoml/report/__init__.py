@@ -1,1 +1,1 @@
-"""From records to view data to HTML. Nothing here computes a statistic."""
+"""From records to sentences, charts and files. Nothing here computes a statistic."""

@@ -12,7 +12,7 @@ from typing import Any
 from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 
-from fairautoml.figures.curves import Series
+from fairautoml.metrics.curves import Series
 
 Spec = dict[str, Any]
 

@@ -1,11 +1,12 @@
 """Charts that set an attribute's groups side by side."""
 
-from fairautoml.figures.curves import Series
-from fairautoml.figures.groups import AttributeFigures, GroupRow, GroupTable
-from fairautoml.names import quote
+from fairautoml.base.names import quote
+from fairautoml.base.rates import SELECTION
+from fairautoml.base.standard import METRICS, Standard
+from fairautoml.metrics.curves import Series
+from fairautoml.metrics.groups import AttributeFigures, GroupRow, GroupTable
 from fairautoml.report import charts
 from fairautoml.report.charts import Chart, Spec
-from fairautoml.standard import METRICS, Standard
 
 UNDERPRIVILEGED = "◆"
 
@@ -13,9 +14,7 @@ UNDERPRIVILEGED = "◆"
 def rate_charts(table: GroupTable, standard: Standard) -> list[Chart]:
     if table.label is None:
         return [_with_band(table, "rmse", "RMSE by group", "RMSE", standard)]
-    parity = (
-        standard if "selection" in standard.metric.rates else standard.for_metric(METRICS["dpr"])
-    )
+    parity = standard if SELECTION in standard.metric.rates else standard.for_metric(METRICS["dpr"])
     title = f"Selection rate for {quote(table.label)}"
     selection = _with_band(table, "selection", title, "Share selected", parity)
     return [selection, _error_rates(table)] if "fpr" in table.rows[0].figures else [selection]

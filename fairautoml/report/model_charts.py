@@ -1,12 +1,12 @@
 """Charts of how one model fits, and of what it leans on."""
 
-from fairautoml.families.base import LearningCurve
-from fairautoml.figures.assessment import Performance
-from fairautoml.figures.curves import Series
-from fairautoml.figures.importance import Dependence, Importance
-from fairautoml.names import quote
+from fairautoml.base.names import quote
+from fairautoml.metrics.assessment import Performance
+from fairautoml.metrics.curves import Series
+from fairautoml.metrics.importance import Dependence, Importance
 from fairautoml.report import charts
 from fairautoml.report.charts import Chart
+from fairautoml.training.families.base import LearningCurve
 
 _FEATURES_SHOWN = 15
 _MAX_ANNOTATED_CLASSES = 8

@@ -3,21 +3,17 @@
 from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import jinja2
 from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
-from fairautoml import __version__, formats
-from fairautoml.atomic import replacing
-from fairautoml.errors import FairAutoMLError
-from fairautoml.figures.record import RunRecord
-from fairautoml.report import charts, group_charts, model_charts, run_charts, tables
-from fairautoml.verdict import judge
-
-if TYPE_CHECKING:
-    from fairautoml.auditing import Audit
+from fairautoml import __version__
+from fairautoml.base.atomic import replacing
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.report import charts, formats, group_charts, model_charts, run_charts, tables
+from fairautoml.report.audit_record import AuditRecord
+from fairautoml.report.run import Run
 
 _TEMPLATES = resources.files("fairautoml.templates")
 
@@ -52,12 +48,11 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def render_run(run: RunRecord) -> str:
-    verdicts = {model.name: judge(run, model) for model in run.models}
-    return _environment().get_template("run.html").render(run=run, verdicts=verdicts)
+def render_run(run: Run) -> str:
+    return _environment().get_template("run.html").render(run=run.record, verdicts=run.verdicts)
 
 
-def render_audit(audit: "Audit") -> str:
+def render_audit(audit: AuditRecord) -> str:
     return _environment().get_template("audit.html").render(audit=audit)
 
 

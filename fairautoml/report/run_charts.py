@@ -2,10 +2,10 @@
 
 from collections.abc import Container
 
-from fairautoml.figures.record import ModelRecord, RunRecord
-from fairautoml.names import quote
+from fairautoml.base.names import quote
 from fairautoml.report import charts
 from fairautoml.report.charts import Chart, Spec
+from fairautoml.search.record import ModelRecord, RunRecord
 
 Point = tuple[float | None, float]
 
@@ -78,9 +78,7 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
         }
     ]
     caption = "Lower is better, and the green zone is fair. Grey lines tie each model to its twin."
-    faded = {
-        m.name for m in run.models if standard.meets(points[m.name][0]) and not m.assessment.fair
-    }
+    faded = {m.name for m in run.models if standard.meets(points[m.name][0]) and not m.status.meets}
     if faded:
         caption += " A pale point fails on another attribute, or is not a useful model."
     if curve := run.cost_curve:

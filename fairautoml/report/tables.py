@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from fairautoml import formats
-from fairautoml.figures.assessment import Performance
-from fairautoml.figures.groups import AttributeFigures, GroupRow, GroupTable
+from fairautoml.base.standard import LOSS_DIFFERENCE, METRICS, Standard
+from fairautoml.base.status import Status
+from fairautoml.metrics.assessment import Performance
 from fairautoml.metrics.fairness import Fairness
-from fairautoml.standard import LOSS_DIFFERENCE, METRICS, Standard
+from fairautoml.metrics.groups import AttributeFigures, GroupRow, GroupTable
+from fairautoml.report import formats
 
 _SHARES = {
     "accuracy": "Accuracy",
@@ -37,7 +38,6 @@ _OVERALL = {
 FIGURE_NAMES = _SHARES | _ERRORS | _OVERALL
 
 HIDDEN, THIN = "", "†"
-_COMPLEMENTS = {"tnr": "fpr"}  # judged on the same rows
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class FairnessRow:
     value: str
     interval: str
     bar: str
-    outcome: str
+    status: Status
     is_chosen: bool
 
 
@@ -80,15 +80,8 @@ def group_columns(table: GroupTable) -> list[str]:
 def group_cell(row: GroupRow, name: str) -> str:
     if not row.figures or (name == "over_highest" and row.kind != "group"):
         return HIDDEN
-    rate = _COMPLEMENTS.get(name, name)
-    text = figure(name, row.figures[name], row.intervals.get(rate))
-    return text + THIN * (rate in row.unjudged)
-
-
-def outcome(fairness: Fairness) -> str:
-    if fairness.value is None:
-        return "undefined" if fairness.gap else "not judged"
-    return "meets" if fairness.clears else "borderline" if fairness.meets else "misses"
+    text = figure(name, row.figures[name], row.intervals.get(name))
+    return text + THIN * (name in row.unjudged)
 
 
 def fairness_rows(attribute: AttributeFigures, standard: Standard) -> list[FairnessRow]:
@@ -97,12 +90,12 @@ def fairness_rows(attribute: AttributeFigures, standard: Standard) -> list[Fairn
         if key == LOSS_DIFFERENCE.key:
             ends = " to ".join(formats.number(end, 3) for end in (each.low, each.high))
             value = formats.number(each.value, 3)
-            rows.append(FairnessRow(key, "RMSE difference", value, ends, "", "", False))
+            rows.append(FairnessRow(key, "RMSE difference", value, ends, "", each.status, False))
             continue
         own = standard.for_metric(METRICS[key])
         value, ends = formats.against(each.value, own), formats.interval(each, own)
         name = own.metric.name.capitalize()
-        rows.append(FairnessRow(key, name, value, ends, own.bar, outcome(each), own == standard))
+        rows.append(FairnessRow(key, name, value, ends, own.bar, each.status, own == standard))
     return rows
 
 
@@ -115,11 +108,8 @@ def metric_rows(performance: Performance) -> list[MetricRow]:
     return rows
 
 
-def swept_fairness(values: list[float | None], standard: Standard) -> list[str]:
-    return [
-        f"{formats.against(value, standard)}, {'meets' if standard.meets(value) else 'misses'}"
-        for value in values
-    ]
+def swept_fairness(figures: list[Fairness], standard: Standard) -> list[str]:
+    return [f"{formats.against(each.value, standard)}, {each.status.word}" for each in figures]
 
 
 def change_columns(table: GroupTable) -> list[str]:

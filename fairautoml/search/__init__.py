@@ -1,1 +1,1 @@
-"""The grid, the folds, the workers and the rule that chooses."""
+"""The stages of a search, the choice of the best model, and the run's record."""

@@ -4,37 +4,37 @@ import time
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fairautoml.arrays import Array
-from fairautoml.context import Context
-from fairautoml.families.base import CrossFit, Family
-from fairautoml.figures.assessment import assess
-from fairautoml.figures.importance import summarize
-from fairautoml.figures.record import Absence, ModelRecord
-from fairautoml.mitigation import margin
+from fairautoml.base.arrays import Array
+from fairautoml.metrics.assessment import assess
+from fairautoml.metrics.importance import summarize
+from fairautoml.mitigation import aim
 from fairautoml.mitigation.base import Mitigation, Twin
-from fairautoml.scorers.base import Scorer
-
-_FINALISTS = (1, 2, 3)  # settings of each family that reach the leaderboard, by effort
+from fairautoml.model.predictors.base import Predictor
+from fairautoml.search.record import Absence, ModelRecord
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import CrossFit, Family
 
 
 @dataclass(frozen=True)
 class Candidate:
     record: ModelRecord
-    scorer: Scorer
+    predictor: Predictor
     scores: Array  # held out
     reached_aim: bool
     as_twin: Twin | None = None
 
     @property
     def is_safe(self) -> bool:
-        return self.reached_aim or self.record.assessment.clears
+        return self.reached_aim or self.record.status.clears
 
 
 def fit_family(
     context: Context, family: Family, settings: int | None = None
 ) -> tuple[list[Candidate], list[Absence]]:
     """Try the grid on a stand-in for the table, and cross-fit the best settings on the whole."""
-    grid, trial = family.grid(context.training, context.effort)[:settings], context.screening
+    mode, trial = context.mode, context.screening
+    grid = family.grid(context.training, mode)
+    grid = grid[: settings or max(2, round(mode.grid_share * len(grid)))]
     tried: list[tuple[float, int, CrossFit, float]] = []
     for number, params in enumerate(grid, 1):
         if tried and trial.is_late:
@@ -45,7 +45,7 @@ def fit_family(
             (trial.loss(trial.scored, fit.scores), number, fit, time.perf_counter() - started)
         )
     tried.sort(key=lambda each: each[:2])
-    finalists, losers = tried[: _FINALISTS[context.effort]], tried[_FINALISTS[context.effort] :]
+    finalists, losers = tried[: mode.finalists], tried[mode.finalists :]
 
     candidates: list[Candidate] = []
     for _, number, fit, seconds in finalists:
@@ -56,7 +56,7 @@ def fit_family(
             started = time.perf_counter()
             fit = family.cross_fit(context.training, params)
             seconds = time.perf_counter() - started
-        twin = Twin(family, params, fit, fit.scorer.contributions(context.explained))
+        twin = Twin(family, params, fit, fit.predictor.contributions(context.explained))
         candidate = _candidate(
             context, f"{family.name}_{number}", twin, fit, twin.contributions, seconds
         )
@@ -85,7 +85,7 @@ def mitigate(
     seconds = time.perf_counter() - started
     contributions = made.contributions
     if contributions is None:
-        contributions = made.fit.scorer.contributions(context.explained)
+        contributions = made.fit.predictor.contributions(context.explained)
     candidate = _candidate(
         context, variant_name(name, mitigation), twin, made.fit, contributions, seconds
     )
@@ -128,14 +128,13 @@ def _candidate(
         params=twin.params,
         shipping=twin.family.shipping,
         seconds=seconds,
-        cutoff=context.cutoff(fit.scores),
+        cutoff=context.rule.cutoff_for(fit.scores),
         assessment=assess(
             context.outcomes(fit.scores), context.scored_attributes, context.standard
         ),
         learning_curve=fit.curve,
         importance=summarize(contributions, context.explained, context.encoder, context.labels),
     )
-    reached = record.assessment.fair and margin.reaches_aim(
-        context.tallies(fit.scores), context.standard
-    )
-    return Candidate(record, fit.scorer, fit.scores, reached)
+    surplus = aim.surplus(context.tallies(fit.scores), context.standard)
+    reached = aim.is_reached(record.status, surplus)
+    return Candidate(record, fit.predictor, fit.scores, reached)

@@ -7,10 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from fairautoml.context import Context
-from fairautoml.errors import FairAutoMLError
-from fairautoml.families.base import Family
-from fairautoml.figures.record import Absence
+from fairautoml.base.errors import FairAutoMLError
 from fairautoml.mitigation.base import Job, Mitigation, Twin
 from fairautoml.search.candidates import (
     Candidate,
@@ -19,7 +16,10 @@ from fairautoml.search.candidates import (
     mitigate,
     variant_name,
 )
+from fairautoml.search.record import Absence
 from fairautoml.search.workers import Unfinished, Workers, attempt
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import Family
 
 # Called with the share of the search that is done, and what is under way.
 Progress = Callable[[float, str], None]
@@ -140,7 +140,7 @@ class Search:
                 figures = result.record.assessment
                 reason = (
                     f"its fairest setting only scrapes past the bar ({figures.fairness:.3f}, "
-                    f"at loss {figures.loss:.4g}), and would displace a model with the margin"
+                    f"at loss {figures.loss:.4g}), and would displace a model that reaches the aim"
                 )
                 self.absent.append(Absence(result.record.name, "dropped", reason))
             else:
@@ -150,4 +150,4 @@ class Search:
 def _only_scrapes_past(variant: Candidate, to_beat: float) -> bool:
     """Like any setting short of the aim, it would win on loss and then often miss on new rows."""
     record = variant.record
-    return record.assessment.fair and not variant.is_safe and record.loss < to_beat < math.inf
+    return record.status.meets and not variant.is_safe and record.loss < to_beat < math.inf

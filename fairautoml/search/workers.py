@@ -9,10 +9,10 @@ from typing import Any
 import joblib
 from threadpoolctl import threadpool_limits
 
-from fairautoml.context import Context
-from fairautoml.errors import FairAutoMLError
-from fairautoml.families.base import TimeUp
+from fairautoml.base.errors import FairAutoMLError
 from fairautoml.mitigation.base import Job
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import TimeUp
 
 Workers = Callable[[list[Job]], Iterator[Any]]
 

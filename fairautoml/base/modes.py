@@ -1,0 +1,53 @@
+"""The modes: everything that a wider search changes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    folds: int
+    holdout_rows: int  # past these, one held-out part gives figures that are tight enough
+    unscreened_rows: int  # up to these, settings are compared on all the folds
+    screening_rows: int
+    grid_share: float  # of each family's settings, likeliest first
+    finalists: int  # settings of each family that reach the leaderboard
+    slowness: float  # divides the boosters' learning rate
+    max_rounds: int
+    trees: int
+    tree_rows: int
+    tree_leaves: int
+    mitigations: tuple[str, ...]
+    tries: int  # strengths at which a refit is tried
+    tunes_losers: bool  # whether a fair variant that cannot win is still tuned to the aim
+    segment_mode: str  # the mode whose booster estimates the correction's segments
+    explained_rows: int
+
+
+_USUAL = ("ScoreCorrection", "SampleWeighting", "MCSelection")
+_WIDER = (*_USUAL, "Reduction")
+_NAMES = ("basic", "intermediate", "advanced")
+_TABLE: dict[str, tuple[Any, ...]] = {
+    "name": _NAMES,
+    "folds": (5, 5, 10),
+    "holdout_rows": (100_000, 200_000, 300_000),
+    "unscreened_rows": (5000, 20_000, 45_000),
+    "screening_rows": (40_000, 80_000, 120_000),
+    "grid_share": (0.34, 0.64, 1),
+    "finalists": (1, 2, 3),
+    "slowness": (1, 2.5, 5),
+    "max_rounds": (240, 800, 2000),
+    "trees": (32, 100, 200),
+    "tree_rows": (4000, 10_000, 30_000),
+    "tree_leaves": (96, 256, 512),
+    "mitigations": (_USUAL, _WIDER, _WIDER),
+    "tries": (3, 4, 5),
+    "tunes_losers": (False, True, True),
+    "segment_mode": ("basic", "intermediate", "intermediate"),
+    "explained_rows": (80, 200, 400),
+}
+MODES = {
+    name: Mode(**{setting: values[place] for setting, values in _TABLE.items()})
+    for place, name in enumerate(_NAMES)
+}

@@ -1,0 +1,1 @@
+"""Tables in files: reading and writing them, with no regard to what the cells mean."""

@@ -1,1 +1,0 @@
-"""Every figure that a report shows, as plain records that can be written as JSON."""

@@ -1,0 +1,215 @@
+"""Figures for one attribute: its groups' rates, and the fairness metrics."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fairautoml.base.arrays import Array
+from fairautoml.base.limits import MIN_SHOWN_ROWS
+from fairautoml.base.names import counted, quote, quoted
+from fairautoml.base.rates import FALSE_POSITIVE, RATES, TRUE_POSITIVE, Rate
+from fairautoml.base.standard import LOSS_DIFFERENCE, METRICS, Standard
+from fairautoml.base.status import Status
+from fairautoml.data.groups import UNKNOWN
+from fairautoml.metrics.dependence import crosstab, discretize, mutual_information
+from fairautoml.metrics.fairness import Z_95, Fairness, measure
+from fairautoml.metrics.pairs import compare, is_rare_class
+from fairautoml.metrics.performance import defined, regression_metrics
+from fairautoml.metrics.tally import GroupRate, Tally, divide
+
+OVERALL = "Overall"
+_COMPLEMENTS = {TRUE_POSITIVE.key: "fnr", FALSE_POSITIVE.key: "tnr"}
+
+
+@dataclass(frozen=True)
+class GroupRow:
+    name: str
+    kind: str  # "overall", "group", or "unknown" for the rows with no value
+    samples: int
+    underprivileged: bool = False
+    figures: dict[str, float | None] = field(default_factory=dict)  # empty for a tiny group
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    unjudged: list[str] = field(default_factory=list)  # the rates that rest on too few rows
+
+
+@dataclass(frozen=True)
+class GroupTable:
+    label: str | None  # the class that counts as selected; None for a regression
+    rows: list[GroupRow]
+
+    @property
+    def groups(self) -> list[GroupRow]:
+        return [row for row in self.rows if row.kind == "group"]
+
+    def group(self, name: str) -> GroupRow:
+        return next(row for row in self.groups if row.name == name)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An underprivileged group's rate over that of the best-served other group."""
+
+    ratio: float | None  # None if that other rate is 0
+    rate: Rate
+    label: str | None
+    other: str
+    worst_served: str
+
+
+@dataclass(frozen=True)
+class AttributeFigures:
+    name: str
+    fairness: dict[str, Fairness]  # by metric
+    other_label_parity: Fairness | None
+    mutual_information: float
+    tables: list[GroupTable]
+    standings: dict[str, Standing | None]
+    not_judged: list[str]
+
+    def table(self, label: str | None) -> GroupTable:
+        return next(table for table in self.tables if table.label == label)
+
+
+def attribute_figures(tally: Tally, standard: Standard) -> AttributeFigures:
+    outcomes, attribute = tally.outcomes, tally.attribute
+    metrics = [each for each in METRICS.values() if all(map(outcomes.can_measure, each.rates))]
+    fairness = {metric.key: measure(tally, standard.for_metric(metric)) for metric in metrics}
+    if outcomes.is_regression:
+        difference = measure(tally, standard.for_metric(LOSS_DIFFERENCE))
+        fairness[LOSS_DIFFERENCE.key] = replace(difference, status=Status.PLAIN)
+    other_label = None
+    if len(outcomes.labels) == 2:
+        other_label = measure(tally, standard.for_metric(METRICS["dpr"]), labels=[0])
+    answers = discretize(outcomes.predicted) if outcomes.is_regression else outcomes.predicted
+    counts = crosstab(attribute.codes, answers)[: len(attribute.groups)]
+    return AttributeFigures(
+        name=attribute.name,
+        fairness=fairness,
+        other_label_parity=other_label,
+        mutual_information=mutual_information(counts),
+        tables=group_tables(tally, standard),
+        standings={name: _standing(tally, standard, name) for name in attribute.underprivileged},
+        not_judged=_not_judged(tally, standard),
+    )
+
+
+def group_tables(tally: Tally, standard: Standard) -> list[GroupTable]:
+    if tally.outcomes.is_regression:
+        return [_table(tally, standard, None, [tally.errors()], _regression_figures(tally))]
+    tables, measured = [], [rate for rate in RATES if tally.outcomes.can_measure(rate)]
+    for label in tally.outcomes.compared_classes:
+        rates = tally.rates(measured, [label])
+        columns = share_columns(tally, label)
+        judged = compare(tally, rates[0], standard).groups
+        highest = columns["selection"][judged].max(initial=0)
+        columns["over_highest"] = divide(columns["selection"], highest)
+        figures = [
+            {name: defined(values[entry]) for name, values in columns.items()}
+            for entry in range(len(tally.sizes))
+        ]
+        tables.append(_table(tally, standard, tally.outcomes.labels[label], rates, figures))
+    return tables
+
+
+def share_columns(tally: Tally, label: int) -> dict[str, Array]:
+    """Each share that a group table shows, for every entry of the tally."""
+    columns = {
+        rate.key: tally.shares(rate, label).values
+        for rate in RATES
+        if tally.outcomes.can_measure(rate)
+    }
+    if tally.outcomes.truth is not None:
+        tp, fp, fn, tn = tally.counts(label)
+        columns |= {
+            "accuracy": divide(tp + tn, tally.sizes),
+            "fnr": divide(fn, tp + fn),
+            "tnr": divide(tn, fp + tn),
+            "base": divide(tp + fn, tally.sizes),
+        }
+    return columns
+
+
+def _regression_figures(tally: Tally) -> list[dict[str, float | None]]:
+    truth, predicted = np.asarray(tally.outcomes.truth), tally.outcomes.predicted
+    members: list[Array] = np.split(np.argsort(tally.attribute.codes), np.cumsum(tally.sizes[:-2]))
+    by_group = [regression_metrics(truth[rows], predicted[rows]) for rows in members]
+    return [*by_group, regression_metrics(truth, predicted)]
+
+
+def _table(
+    tally: Tally,
+    standard: Standard,
+    label: str | None,
+    rates: list[GroupRate],
+    figures: list[dict[str, float | None]],
+) -> GroupTable:
+    attribute, count = tally.attribute, len(tally.attribute.groups)
+    bounds = {each.rate.key: each.bounds(Z_95) for each in rates}
+    judged = {each.rate.key: compare(tally, each, standard).groups.tolist() for each in rates}
+    for key, complement in _COMPLEMENTS.items():
+        if key in bounds:
+            bounds[complement] = 1 - bounds[key][1], 1 - bounds[key][0]
+            judged[complement] = judged[key]
+
+    def row(entry: int, name: str, kind: str) -> GroupRow:
+        samples, is_group = int(tally.sizes[entry]), kind == "group"
+        shown = samples >= MIN_SHOWN_ROWS
+        return GroupRow(
+            name,
+            kind,
+            samples,
+            underprivileged=is_group and name in attribute.underprivileged,
+            figures=figures[entry] if shown else {},
+            intervals={
+                rate: (float(low[entry]), float(high[entry]))
+                for rate, (low, high) in bounds.items()
+                if shown and np.isfinite(high[entry])
+            },
+            unjudged=[rate for rate in judged if is_group and entry not in judged[rate]],
+        )
+
+    rows = [row(entry, name, "group") for entry, name in enumerate(attribute.groups)]
+    unknown = [row(count, UNKNOWN, "unknown")] if tally.sizes[count] else []
+    return GroupTable(label, [row(count + 1, OVERALL, "overall"), *rows, *unknown])
+
+
+def _standing(tally: Tally, standard: Standard, name: str) -> Standing | None:
+    """On the metric's first rate. Of several classes, the one where the group stands lowest."""
+    names, own = tally.attribute.groups, tally.attribute.groups.index(name)
+    standings = []
+    for rate in tally.rates(standard.metric.rates[:1]):
+        groups = compare(tally, rate, standard).groups
+        groups = groups[rate.rows[groups] >= MIN_SHOWN_ROWS]
+        if own not in groups or len(groups) < 2:
+            continue
+        service = rate.rate.direction * rate.values
+        ranked = groups[np.argsort(service[groups], kind="stable")]
+        other = ranked[ranked != own][-1]
+        worst = own if service[own] <= service[ranked[0]] else ranked[0]
+        label = None if rate.label is None else tally.outcomes.labels[rate.label]
+        ratio = defined(divide(rate.values[own], rate.values[other]))
+        standings.append(Standing(ratio, rate.rate, label, names[other], names[worst]))
+    return min(
+        standings, key=lambda each: np.inf if each.ratio is None else each.ratio, default=None
+    )
+
+
+def _not_judged(tally: Tally, standard: Standard) -> list[str]:
+    names, labels, least = tally.attribute.groups, tally.outcomes.labels, standard.min_group
+    is_small = tally.sizes[:-2] < least
+    found = [
+        f"{quote(names[group])} ({counted(int(tally.sizes[group]), 'row')})"
+        for group in np.flatnonzero(is_small)
+    ]
+    for rate in tally.rates(standard.metric.rates):
+        of_class = (
+            f" for {quote(labels[rate.label])}"
+            if rate.label is not None and len(labels) > 2
+            else ""
+        )
+        if rate.label is not None and is_rare_class(tally, rate.label, standard):
+            rows = counted(int(tally.confusion[-1, :, rate.label].sum()), "row")
+            found.append(f"the class {quote(labels[rate.label])} (predicted for {rows})")
+        elif thin := [names[g] for g in np.flatnonzero((rate.rows[:-2] < least) & ~is_small)]:
+            found.append(f"the {rate.rate.name}{of_class} of {quoted(thin, len(thin))}")
+    return list(dict.fromkeys(found))

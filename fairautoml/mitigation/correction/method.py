@@ -1,0 +1,216 @@
+"""ScoreCorrection: add a weighted sum of P(segment | x) to a model's score. No refit is needed."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from fairautoml.base import limits
+from fairautoml.base.arrays import Array
+from fairautoml.base.modes import MODES
+from fairautoml.base.rates import CLASS_TASKS
+from fairautoml.base.standard import Standard
+from fairautoml.metrics.decisions import decide
+from fairautoml.metrics.fairness import measure, worst_of
+from fairautoml.metrics.pairs import large_groups, pairs_of
+from fairautoml.metrics.performance import Ranking
+from fairautoml.metrics.scores import probabilities
+from fairautoml.metrics.tally import Tally
+from fairautoml.mitigation import aim
+from fairautoml.mitigation.base import Inference, Job, Mitigated, Twin
+from fairautoml.mitigation.correction.objective import Goal
+from fairautoml.mitigation.correction.segments import Segment, fitted_segments, judged_segments
+from fairautoml.mitigation.correction.solver import find_shift
+from fairautoml.model.predictors.corrected import Corrected, Shift
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import CrossFit
+from fairautoml.training.families.lightgbm import LightGBM
+
+MAX_SEGMENTS = 40
+MAX_WEIGHTS = 200
+_TUNING_PARTS = 5
+_DRIFT_ROWS = 16_000
+_PATH_POINTS = 7
+
+
+@dataclass(frozen=True)
+class SegmentModel:
+    segment: Segment
+    fit: CrossFit
+    contributions: Array
+    member_scores: Array  # (folds, rows, 1): every fold's model on the rows that measure drift
+
+
+class ScoreCorrection:
+    name = "ScoreCorrection"
+    tasks: tuple[str, ...] = CLASS_TASKS
+    refits = False
+
+    def obstacle(self, context: Context) -> str | None:
+        segments = len(fitted_segments(context))
+        weights = segments * (len(context.labels) - 1)
+        if not segments:
+            return "no group has enough rows to be estimated"
+        if segments > MAX_SEGMENTS or weights > MAX_WEIGHTS:
+            return (
+                f"it takes {MAX_SEGMENTS} segments and {MAX_WEIGHTS} weights, and these groups and "
+                f"classes need {segments:,} and {weights:,}"
+            )
+        return None
+
+    def preparations(self, context: Context, leader: Twin) -> list[Job]:
+        return [partial(_fit_segment, segment=segment) for segment in fitted_segments(context)]
+
+    def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
+        scores, segments = twin.fit.scores, np.hstack([each.fit.scores for each in prepared])
+        truth = context.training.y[context.training.scored]
+        goal = _goal(context, twin)
+        # Each part is corrected with weights tuned on the others, so the figures stay held out.
+        corrected = np.empty_like(scores)
+        for part in context.training.splitter.parts(context.training.scored, _TUNING_PARTS):
+            context.training.check_time()
+            shift = find_shift(goal, scores, segments, truth, part.train)
+            corrected[part.held] = shift.scores(scores[part.held], segments[part.held])
+        # Any part's weights serve to measure the drift.
+        drift = _drift(context, goal, shift, twin, prepared)
+        shift = find_shift(
+            replace(goal, drift=drift), scores, segments, truth, np.arange(len(scores))
+        )
+
+        predictor = Corrected(twin.fit.predictor, [each.fit.predictor for each in prepared], shift)
+        of_segments = np.concatenate([each.contributions for each in prepared], axis=2)
+        strength = float(np.abs(shift.scores(scores, segments) / shift.scale - scores).mean())
+        return Mitigated(
+            CrossFit(corrected, predictor, twin.fit.curve),
+            strength,
+            "Adds to the twin's score a weighted estimate, from the features, of which group each "
+            f"person is in. It moves the score by {strength:.2g} on average. Each fifth of the "
+            "rows was scored with weights tuned on the others; those that ship were tuned on all.",
+            {"segments": len(prepared), "scale": shift.scale},
+            shift.contributions(twin.contributions, of_segments),
+            _inference(context, prepared, scores, corrected, of_segments @ shift.weights),
+        )
+
+    def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
+        standard, scores = context.standard, twin.fit.scores
+        segments = np.hstack([each.fit.scores for each in prepared])
+        now = worst_of(
+            [measure(each, standard) for each in context.tallies(scores)], standard.metric
+        )
+        near_parity = 0.93 if standard.metric.is_ratio else 0.05
+        goal, truth = (
+            replace(_goal(context, twin), aim=0),
+            context.training.y[context.training.scored],
+        )
+        path = []
+        for bar in np.linspace(now or 0, near_parity, _PATH_POINTS + 1)[1:]:
+            context.training.check_time()
+            step = replace(goal, standard=replace(standard, threshold=float(bar)))
+            shift = find_shift(step, scores, segments, truth, np.arange(len(scores)))
+            path.append(shift.scores(scores, segments))
+        return path
+
+
+def _fit_segment(context: Context, segment: Segment) -> SegmentModel:
+    # Squared error keeps the corrected model a plain sum of trees, so SHAP values simply add.
+    training = replace(context.training, y=segment.rows(context).astype(float), classes=0)
+    booster = LightGBM()
+    fit = booster.cross_fit(training, booster.grid(training, MODES[context.mode.segment_mode])[0])
+    members = fit.predictor.member_scores(training.X[training.scored[_drift_places(context)]])
+    return SegmentModel(
+        segment, fit, fit.predictor.contributions(context.explained), np.array(members)
+    )
+
+
+def _goal(context: Context, twin: Twin) -> Goal:
+    judged, tallies = judged_segments(context), context.tallies(twin.fit.scores)
+    membership = np.array([each.rows(context)[context.training.scored] for each in judged])
+    return Goal(
+        context.standard,
+        membership,
+        *_compared_rates(tallies, judged, context.standard),
+        cutoff=context.rule.cutoff_for(twin.fit.scores),
+        selected_share=context.rule.share,
+        aim=aim.attainable(tallies, context.standard),
+    )
+
+
+def _drift(
+    context: Context, goal: Goal, shift: Shift, twin: Twin, models: list[SegmentModel]
+) -> Array:
+    """How each rate of the mean of the folds' models differs from that of one fold's model.
+
+    Held-out scores come from single models, whose noise evens the groups out a little. The mean
+    that ships has less noise, and would fall short of its figures unless tuned for this.
+    """
+    places, training = _drift_places(context), context.training
+    segments = np.concatenate([each.member_scores for each in models], axis=2)
+    bases = np.array(twin.fit.predictor.member_scores(training.X[training.scored[places]]))
+
+    def rates(base: Array, estimates: Array) -> Array:
+        return goal.rates(decide(probabilities(shift.scores(base, estimates)), goal.cutoff), places)
+
+    singly = [rates(bases[fold % len(bases)], each) for fold, each in enumerate(segments)]
+    return rates(bases.mean(axis=0), segments.mean(axis=0)) - np.mean(singly, axis=0)
+
+
+def _drift_places(context: Context) -> Array:
+    return context.training.sample(np.arange(len(context.training.scored)), _DRIFT_ROWS)
+
+
+def _compared_rates(
+    tallies: list[Tally], segments: list[Segment], standard: Standard
+) -> tuple[Array, Array, Array]:
+    """The segments and the class of each rate that the metric compares, and the pairs compared.
+
+    A class that the twin seldom predicts is among them, as the shift may make it common.
+    """
+    rates: list[list[bool]] = []
+    classes, pairs = [], []
+    for label, rate in product(tallies[0].outcomes.compared_classes, standard.metric.rates):
+        for number, tally in enumerate(tallies):
+            groups = large_groups(tally.shares(rate, label), standard)
+            pairs.append(len(rates) + np.searchsorted(groups, pairs_of(groups)))
+            rates += [
+                [each.counts_in(number, group, rate, label) for each in segments]
+                for group in groups
+            ]
+            classes += [label] * len(groups)
+    return np.array(rates, dtype=float), np.array(classes), np.vstack(pairs)
+
+
+def _inference(
+    context: Context, models: list[SegmentModel], before: Array, after: Array, contributions: Array
+) -> Inference:
+    is_changed = context.outcomes(before).predicted != context.outcomes(after).predicted
+    auc: dict[str, dict[str, float | None]] = {}
+    changed: dict[str, dict[str, float]] = {}
+    for number, attribute in enumerate(context.scored_attributes):
+        auc[attribute.name], changed[attribute.name] = {}, {}
+        for group in np.flatnonzero(attribute.sizes >= limits.MIN_SHOWN_ROWS).tolist():
+            name, is_in = attribute.groups[group], attribute.codes == group
+            changed[attribute.name][name] = float(is_changed[is_in].mean())
+            estimate = _group_estimate(context, models, number, group)
+            auc[attribute.name][name] = (
+                None if estimate is None else Ranking.of(is_in, estimate).auc
+            )
+    reliance = np.abs(context.encoder.by_feature(contributions))[:, :-1].mean(axis=(0, 2))
+    top = np.argsort(-reliance)[:8].tolist()
+    return Inference(auc, changed, {context.encoder.names[i]: float(reliance[i]) for i in top})
+
+
+def _group_estimate(
+    context: Context, models: list[SegmentModel], attribute: int, group: int
+) -> Array | None:
+    """P(group | x), up to a constant, from the segments that have a model."""
+    own = [each for each in models if each.segment.attribute == attribute]
+    inside = [each.fit.scores[:, 0] for each in own if each.segment.group == group]
+    outside = [each.fit.scores[:, 0] for each in own if each.segment.group != group]
+    segments = [c for c in judged_segments(context) if (c.attribute, c.group) == (attribute, group)]
+    if not segments:
+        return None
+    if len(inside) < len(segments) and outside:  # one of its segments is the implied one
+        return -np.sum(outside, axis=0)
+    return np.sum(inside, axis=0) if inside else None

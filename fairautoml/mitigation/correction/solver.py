@@ -1,0 +1,58 @@
+"""Find the shift of a model's scores that reaches the aim at the lowest loss.
+
+The shift is linear in the segments' estimates and the same at every score. It cannot pick out the
+rows beside the cut-off, so the fairness holds at nearby cut-offs too.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from fairautoml.base.arrays import Array
+from fairautoml.mitigation.correction.objective import TOLERANCE, Goal, Objective
+from fairautoml.model.predictors.corrected import Shift
+
+# The width of a smoothed decision, over the scores' spread, times the cube root of the rows.
+# On few rows a narrow one would let the weights fit the noise.
+_SMOOTHING = 2.2
+_NARROWING = 0.7
+_PASSES = 4
+_SCALES = (0.6, 1.2)  # a shifted score is overconfident, so it may be scaled down
+_REACH = 4.0  # of each whitened weight
+
+
+def find_shift(goal: Goal, scores: Array, segments: Array, truth: Array, rows: Array) -> Shift:
+    """Tune on `rows` alone, for the aim that all the rows warrant."""
+    objective = Objective(goal, scores[rows], segments[rows], truth[rows], rows)
+    x, passes = np.zeros(objective.size), []
+    for number in range(_PASSES):
+        objective.smooth_by(_SMOOTHING * _NARROWING**number / len(truth) ** (1 / 3))
+        if number:
+            # Smoothing moves the rates a little. Later passes allow for how much it did.
+            objective.allow_for_smoothing(x)
+        x = _minimize(objective, x)
+        merit, error = objective.judge_sharply(x)
+        passes.append((merit, number, x))
+        if error < TOLERANCE:
+            break
+    return objective.shift(min(passes)[2])
+
+
+def _minimize(objective: Objective, x: Array) -> Array:
+    # One more variable pays for missing the aim, so that there is always a solution.
+    start = np.append(x, 0)
+    start[-1] = max(0, -objective.surplus(start)[0])
+    scales = tuple((scale - 1) / objective.scale_unit for scale in _SCALES)
+    minimize(
+        lambda x: (objective.cost(x)[0] + x[-1], np.append(objective.cost(x)[1], 1)),
+        start,
+        jac=True,
+        method="SLSQP",
+        bounds=[*[(-_REACH, _REACH)] * (objective.size - 1), scales, (0, None)],
+        constraints={
+            "type": "ineq",
+            "fun": lambda x: objective.surplus(x)[0] + x[-1],
+            "jac": lambda x: np.append(objective.surplus(x)[1], 1),
+        },
+        options={"maxiter": 40, "ftol": 3e-5},
+    )
+    return objective.best_point()

@@ -1,0 +1,1 @@
+"""MCSelection: choose the rows to train on by maximal correlation."""

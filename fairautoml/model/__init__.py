@@ -1,0 +1,1 @@
+"""A fitted model: it predicts, explains, saves and loads."""

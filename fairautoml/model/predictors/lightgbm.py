@@ -1,0 +1,31 @@
+"""LightGBM boosters, stored in its text format."""
+
+import re
+
+import lightgbm
+
+from fairautoml.base.arrays import Array
+from fairautoml.model.predictors.base import BoostedTrees
+
+_TREE = re.compile(rb"^Tree=\d+\n((?:.+\n)+)", re.MULTILINE)
+
+
+class LightGBMTrees(BoostedTrees):
+    kind = "lightgbm"
+    suffix = "txt"
+
+    def _load(self, saved: bytes) -> lightgbm.Booster:
+        return lightgbm.Booster(model_str=saved.decode())
+
+    def _predict(self, booster: lightgbm.Booster, X: Array) -> Array:
+        return booster.predict(X, raw_score=True, num_threads=1)  # type: ignore[return-value]
+
+    def _explain(self, booster: lightgbm.Booster, X: Array) -> Array:
+        return booster.predict(X, pred_contrib=True, num_threads=1)  # type: ignore[return-value]
+
+    def _join(self) -> bytes:
+        trees = [tree for each in self.saved for tree in _TREE.findall(each)]
+        # Without the list of sizes, LightGBM reads the trees one after another.
+        header = self.saved[0].partition(b"tree_sizes=")[0]
+        numbered = (b"\nTree=%d\n%s\n" % (number, tree) for number, tree in enumerate(trees))
+        return b"".join([header, *numbered, b"\nend of trees\n"])

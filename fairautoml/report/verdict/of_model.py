@@ -1,0 +1,264 @@
+"""The verdict on one model of a run."""
+
+from fairautoml.base.names import counted, listed, quote, quoted
+from fairautoml.base.rates import SELECTION
+from fairautoml.base.status import Status
+from fairautoml.metrics.assessment import Assessment
+from fairautoml.metrics.groups import GroupRow
+from fairautoml.report import formats
+from fairautoml.report.verdict.findings import Finding, Verdict, fairness_findings, stated
+from fairautoml.search.choice import lowest_loss
+from fairautoml.search.record import ModelRecord, RunRecord
+
+_NOTICEABLE = 0.005  # a change in a rate, or relative change in RMSE, that is more than noise
+
+
+def judge(run: RunRecord, model: ModelRecord) -> Verdict:
+    is_best, figures = model.name == run.best, model.assessment
+    status = model.status
+    if status is Status.BORDERLINE and run.options.strict:
+        status = Status.UNFAIR
+    twin = run.model(model.twin) if model.twin and model.strength else None
+    findings = [
+        _model_finding(run, model),
+        Finding("Not useful", f"It {figures.flaw}.", True) if figures.flaw else None,
+        *fairness_findings(
+            figures, run.standard, run.data.labels, twin.assessment if twin else None
+        ),
+        _price(run, model),
+        _borderline(run) if status is Status.BORDERLINE and is_best else None,
+        _inference(run, model),
+        *(_levelling_down(run, model, twin) if twin else []),
+        *(_no_fair_model(run) if status is Status.UNFAIR and is_best else []),
+        _reliance(model) if status is Status.PLAIN else None,
+        _test(run) if is_best else None,
+        *(Finding("Possible leak", warning, True) for warning in run.data.warnings),
+        _cut_short(run) if is_best else None,
+    ]
+    headline = _headline(run, model, status)
+    if is_best and run.test and status.meets and _misses(run.test, run):
+        status, headline = Status.BORDERLINE, f"{headline} But on the test rows it misses the bar."
+    return Verdict(status, headline, [each for each in findings if each])
+
+
+def _misses(test: Assessment, run: RunRecord) -> bool:
+    """Rows too few to judge are no miss."""
+    measured = [each for each in test.by_attribute(run.standard) if each.gap]
+    return bool(measured) and bool(test.flaw or not all(each.status.meets for each in measured))
+
+
+def _headline(run: RunRecord, model: ModelRecord, status: Status) -> str:
+    is_best, name = model.name == run.best, model.name
+    attributes = quoted(run.data.groups)
+    if status is Status.PLAIN:
+        role = "is the best model" if is_best else "is not the best model"
+        return f"{name} {role}. No attribute was named, so fairness was not judged."
+    if status is Status.UNFAIR:
+        bar = " by the margin that --strict asks for" if run.options.strict else ""
+        if run.model(run.best).status.passes(run.options.strict):
+            return f"{name} is not fair{bar}. The best fair model is {run.best}."
+        role = "has the lowest loss of all, but is" if is_best else "is"
+        return f"No fair model was found. {name} {role} not fair{bar}."
+    role = "is the best model, and it is" if is_best else "is"
+    if status is Status.BORDERLINE:
+        return (
+            f"{name} {role} borderline: it meets the bar for {attributes}, but not by the margin."
+        )
+    return f"{name} {role} fair for {attributes} on rows it was not fitted on."
+
+
+def _model_finding(run: RunRecord, model: ModelRecord) -> Finding:
+    data, figures = run.data, model.assessment
+    text = f"It predicts {quote(data.target)}"
+    if model.cutoff is not None:
+        text += (
+            f"; the positive label is {quote(data.labels[1])}, at a cut-off of {model.cutoff:.3g}"
+        )
+    text += f". Its {run.loss_name} is {formats.plus_or_minus(model.loss, figures.loss_margin)}"
+    if data.labels:
+        text += f" and its accuracy {formats.percent(figures.performance.metrics['accuracy'])}"
+    return Finding("Model", f"{text}, on {counted(figures.rows, 'held-out row')}.")
+
+
+def _price(run: RunRecord, model: ModelRecord) -> Finding | None:
+    plain = run.best_unmitigated
+    if not model.status.meets:
+        return None
+    if model.loss <= plain.loss:
+        return Finding("Price of fairness", "None: no unmitigated model has a lower loss.")
+    fairness = formats.against(plain.assessment.fairness, run.standard)
+    text = (
+        f"Against the best unmitigated model, {plain.name} "
+        f"({run.standard.metric.name} {fairness}), {run.loss_name} rises from "
+        f"{formats.number(plain.loss, 3)} to {formats.number(model.loss, 3)}"
+    )
+    if plain.loss:
+        text += f" ({model.loss / plain.loss - 1:+.1%})"
+    if run.data.labels:
+        before, after = (each.assessment.performance.metrics["accuracy"] for each in (plain, model))
+        text += f" and accuracy goes from {formats.percent(before)} to {formats.percent(after)}"
+    if model.cutoff is not None:
+        overall = [each.assessment.attributes[0].tables[0].rows[0] for each in (plain, model)]
+        shares = " to ".join(formats.percent(row.figures["selection"]) for row in overall)
+        text += f". The share given {quote(run.data.labels[1])} goes from {shares}"
+    return Finding("Price of fairness", text + ".")
+
+
+def _with_loss(run: RunRecord, model: ModelRecord) -> str:
+    return f"{model.name} ({run.loss_name} {formats.number(model.loss, 3)})"
+
+
+def _borderline(run: RunRecord) -> Finding:
+    safer = lowest_loss(model for model in run.models if model.status.clears)
+    text = "The 95% interval reaches past the bar, so new rows may miss it. "
+    if safer:
+        return Finding(
+            "Borderline", text + f"--strict would choose {_with_loss(run, safer)}.", True
+        )
+    text += "No model clears it by the margin, so --strict would find none; more rows would help."
+    return Finding("Borderline", text, True)
+
+
+def _inference(run: RunRecord, model: ModelRecord) -> Finding | None:
+    if model.inference is None:
+        return None
+    other = lowest_loss(
+        each
+        for each in run.models
+        if each.inference is None and each.status.passes(run.options.strict)
+    )
+    text = (
+        f"The score correction infers {quoted(run.data.groups)} from proxies, chiefly "
+        f"{quoted(list(model.inference.features)[:2])}, and its probabilities are no longer "
+        "calibrated within groups. "
+    )
+    if other:
+        text += f"The best fair model without it is {_with_loss(run, other)}."
+    else:
+        text += "No model without it is fair."
+    return Finding("How it gets there", text, True)
+
+
+def _levelling_down(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> list[Finding]:
+    findings, is_ratio = [], run.standard.metric.is_ratio
+    for now, before in zip(model.assessment.attributes, twin.assessment.attributes, strict=True):
+        new, old = (each.fairness[run.standard.metric.key].value for each in (now, before))
+        if new is None or old is None or (new <= old if is_ratio else new >= old):
+            continue
+        pairs = zip(now.tables[0].groups, before.tables[0].groups, strict=True)
+        changes = {
+            row.name: _gains(run, row, earlier)
+            for row, earlier in pairs
+            if row.figures and row.samples >= run.standard.min_group
+        }
+        if len(run.data.labels) > 2:
+            changes = {name: [_accuracy_gain(model, twin, now.name, name)] for name in changes}
+        if text := _one_sided(run, changes):
+            text = f"For {quote(now.name)}, it got fairer only by {text}"
+            findings.append(Finding("Levelling down", text, True))
+    return findings
+
+
+def _one_sided(run: RunRecord, changes: dict[str, list[float]]) -> str | None:
+    worse = [name for name, gains in changes.items() if min(gains) < -_NOTICEABLE]
+    better = [name for name, gains in changes.items() if max(gains) > _NOTICEABLE]
+    if not _by_selection(run):
+        return (
+            f"serving {quoted(worse)} worse, and no group better." if worse and not better else None
+        )
+    if bool(worse) == bool(better):
+        return None
+    # Which way is down depends on whether people want the label, which the data does not say.
+    how, wish = ("fewer", "wanted") if worse else ("more", "unwanted")
+    return (
+        f"giving {quote(run.data.labels[1])} to {how} of {quoted(worse or better)}. "
+        f"If that label is {wish}, no group is better off."
+    )
+
+
+def _by_selection(run: RunRecord) -> bool:
+    return len(run.data.labels) == 2 and SELECTION in run.standard.metric.rates
+
+
+def _gains(run: RunRecord, now: GroupRow, before: GroupRow) -> list[float]:
+    """How much better a group is served, on each rate that the metric compares."""
+    gains = []
+    for rate in run.standard.metric.rates:
+        new, old = now.figures[rate.key] or 0, before.figures[rate.key] or 0
+        gains.append(rate.direction * (new - old) / (1 if rate.is_share else old or 1))
+    return gains
+
+
+def _accuracy_gain(model: ModelRecord, twin: ModelRecord, attribute: str, group: str) -> float:
+    """Beyond two classes no label is the wanted one, so being served well means being right."""
+
+    def accuracy(of: ModelRecord) -> float:
+        tables = next(each.tables for each in of.assessment.attributes if each.name == attribute)
+        rows = [table.group(group).figures for table in tables]
+        return sum((row["tpr"] or 0) * (row["base"] or 0) for row in rows)
+
+    return accuracy(model) - accuracy(twin)
+
+
+def _no_fair_model(run: RunRecord) -> list[Finding]:
+    sign = -1 if run.standard.metric.is_ratio else 1
+    useful = [m for m in run.models if m.assessment.fairness is not None and not m.assessment.flaw]
+    findings = []
+    if useful:
+        closest = min(useful, key=lambda model: sign * (model.assessment.fairness or 0))
+        value = formats.against(closest.assessment.fairness, run.standard)
+        text = f"{_with_loss(run, closest)} came closest: {run.standard.metric.name} {value}."
+        findings.append(Finding("Closest", text))
+    groups = [g for each in run.data.groups.values() for g in each if g.kind == "group"]
+    wanted = min((g for g in groups if g.rows >= run.standard.min_group), key=lambda g: g.rows)
+    if not run.data.labels:  # more rows help where the errors are largest
+        gaps = [
+            each.gap
+            for each in run.model(run.best).assessment.by_attribute(run.standard)
+            if not each.status.meets
+        ]
+        wanted = next((g for gap in gaps for g in groups if gap and g.name == gap.highest), wanted)
+    wider = "" if run.options.mode == "advanced" else ", a wider search with --mode advanced"
+    text = (
+        f"More rows from {quote(wanted.name)} (now {wanted.rows:,}), further features that "
+        f"bear on the outcome{wider}, or another threshold."
+    )
+    return [*findings, Finding("What to try", text)]
+
+
+def _reliance(model: ModelRecord) -> Finding:
+    leaned_on = quoted(list(model.importance.mean_absolute)[:4])
+    text = f"It leans most on {leaned_on}. To protect a group, train again with --sensitive."
+    return Finding("Columns", text)
+
+
+def _test(run: RunRecord) -> Finding | None:
+    test = run.test
+    if test is None:
+        return None
+    text = (
+        f"On the {counted(test.rows, 'row')} of {run.test_source}, scored once after the choice, "
+        f"{run.loss_name} is {formats.number(test.loss, 3)}."
+    )
+    for attribute, fairness in zip(test.attributes, test.by_attribute(run.standard), strict=True):
+        outcome = f", which {'meets' if fairness.status.meets else 'misses'} the bar" * bool(
+            fairness.gap
+        )
+        text += (
+            f" For {quote(attribute.name)} the {run.standard.metric.name} is "
+            f"{stated(fairness, run.standard)}{outcome}."
+        )
+        if attribute.not_judged:
+            text += f" Not judged: {listed(attribute.not_judged)}."
+    if test.flaw:
+        text += f" There the model {test.flaw}."
+    return Finding("Test rows", text, caution=bool(test.attributes) and not test.status.meets)
+
+
+def _cut_short(run: RunRecord) -> Finding | None:
+    names: dict[str, list[str]] = {}
+    for absence in run.absent:
+        if absence.kind != "dropped":
+            names.setdefault(f"{absence.kind}: {absence.reason}", []).append(absence.name)
+    text = " ".join(f"{listed(own, 4)} {why}." for why, own in names.items())
+    return Finding("Left out of the search", text, True) if text else None

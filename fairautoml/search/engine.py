@@ -1,0 +1,147 @@
+"""One run, from a problem to its record and models. The command line and Python both call this."""
+
+import datetime
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
+
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.modes import MODES
+from fairautoml.base.names import fold, listed, resolve
+from fairautoml.base.options import Options
+from fairautoml.metrics.decisions import Rule
+from fairautoml.metrics.importance import Importance, summarize
+from fairautoml.metrics.sweep import sweep
+from fairautoml.mitigation.base import Job, Mitigation
+from fairautoml.mitigation.registry import MITIGATIONS
+from fairautoml.model.model_file import library_versions
+from fairautoml.model.predictors.base import Predictor
+from fairautoml.search import overview
+from fairautoml.search.candidates import Candidate
+from fairautoml.search.choice import choose
+from fairautoml.search.outside_rows import OutsideRows
+from fairautoml.search.record import CostCurve, RunRecord
+from fairautoml.search.stages import Progress, Search
+from fairautoml.search.workers import Unfinished, start_workers
+from fairautoml.training import validation
+from fairautoml.training.context import Context
+from fairautoml.training.families.base import Family
+from fairautoml.training.families.registry import FAMILIES
+from fairautoml.training.problem import Problem
+
+_BEST_EXPLAINED_ROWS = 400
+
+
+def train(
+    problem: Problem,
+    options: Options,
+    started: float,
+    progress: Progress = lambda share, stage: None,
+    test: OutsideRows | None = None,
+) -> tuple[RunRecord, dict[str, Predictor]]:
+    """`started` is the wall-clock time from which the time limit counts."""
+    families, mitigations = _families(options), _mitigations(problem, options)
+    context = _context(problem, options, started)
+    with start_workers(context, options.jobs, options.scheduler) as workers:
+        search = Search(context, workers, progress)
+        search.run(families, mitigations)
+        candidates = {each.record.name: each for each in search.candidates}
+        best = candidates[choose([each.record for each in search.candidates], options.strict).name]
+        importance, cost_curve = _study(
+            search, best, candidates[best.record.twin or best.record.name]
+        )
+        correlations = overview.correlations([each.scores for each in search.candidates])
+
+    chosen = replace(best.record, importance=importance or best.record.importance)
+    cutoff_sweep = None
+    if chosen.cutoff is not None:
+        outcomes = context.outcomes(best.scores)
+        cutoff_sweep = sweep(outcomes, context.scored_attributes, chosen.cutoff, problem.standard)
+    record = RunRecord(
+        created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        seconds=time.time() - started,
+        options=options,
+        versions=library_versions(),
+        standard=problem.standard,
+        data=overview.data_facts(problem, validation.describe(context.training)),
+        best=chosen.name,
+        models=[chosen if each is best else each.record for each in search.candidates],
+        absent=search.absent,
+        correlations=correlations,
+        cost_curve=cost_curve,
+        sweep=cutoff_sweep,
+        test_source=PurePath(test.source).name if test else None,
+        test=test.assess(best.predictor, chosen.cutoff, problem) if test else None,
+    )
+    return record, {name: each.predictor for name, each in candidates.items()}
+
+
+def _families(options: Options) -> list[Family]:
+    asked = {resolve(name, list(FAMILIES), "family") for name in options.families}
+    return [family for name, family in FAMILIES.items() if name in asked or not asked]
+
+
+def _mitigations(problem: Problem, options: Options) -> list[Mitigation]:
+    task = problem.target.task
+    suited = [each for each in MITIGATIONS.values() if task in each.tasks]
+    if options.mitigations is None:
+        usual = MODES[options.mode].mitigations if problem.attributes else ()
+        return [each for each in suited if each.name in usual]
+    names = [name.lstrip("_") for name in options.mitigations if fold(name) != "none"]
+    asked = {resolve(name, [*MITIGATIONS, "none"], "mitigation") for name in names}
+    if asked and not problem.attributes:
+        raise FairAutoMLError("A mitigation needs an attribute to protect. Add --sensitive.")
+    if unsuited := sorted(asked - {each.name for each in suited}):
+        raise FairAutoMLError(
+            f"{listed(unsuited)} cannot be used for a {task} task. "
+            f"Choose from {listed([each.name for each in suited])}."
+        )
+    return [each for each in suited if each.name in asked]
+
+
+def _context(problem: Problem, options: Options, started: float) -> Context:
+    mode = MODES[options.mode]
+    deadline = None if options.time_limit is None else started + options.time_limit
+    training = validation.make_training(problem, mode, options.seed, deadline)
+    return Context(
+        training=training,
+        screening=validation.for_screening(training, mode),
+        pilot=validation.for_pilots(training),
+        encoder=problem.encoder,
+        attributes=problem.attributes,
+        labels=problem.target.label_names,
+        standard=problem.standard,
+        rule=Rule.for_target(problem.y, training.classes, options.cutoff),
+        mode=mode,
+        explained=problem.X[training.sample(np.arange(len(problem.y)), mode.explained_rows)],
+    )
+
+
+def _study(
+    search: Search, best: Candidate, twin: Candidate
+) -> tuple[Importance | None, CostCurve | None]:
+    """What only the winner gets, time allowing: SHAP on more rows, and the cost of fairness."""
+    jobs: list[Job] = [partial(_explain, predictor=best.predictor)]
+    if twin.as_twin and search.prepared:
+        name, prepared = next(iter(search.prepared.items()))
+        jobs.append(
+            partial(
+                overview.cost_curve,
+                mitigation=MITIGATIONS[name],
+                name=twin.record.name,
+                twin=twin.as_twin,
+                prepared=prepared,
+            )
+        )
+    results = search.run_jobs(jobs, "Explaining the best model", 0.05)
+    importance, *curves = [None if isinstance(each, Unfinished) else each for each in results]
+    return importance, curves[0] if curves else None
+
+
+def _explain(context: Context, predictor: Predictor) -> Importance:
+    training = context.training
+    rows = training.X[training.sample(np.arange(len(training.y)), _BEST_EXPLAINED_ROWS)]
+    return summarize(predictor.contributions(rows), rows, context.encoder, context.labels)

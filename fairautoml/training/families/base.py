@@ -1,0 +1,132 @@
+"""What a family is given, and what it gives back."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from fairautoml.base.arrays import Array
+from fairautoml.base.modes import Mode
+from fairautoml.metrics.scores import loss
+from fairautoml.model.predictors.base import Predictor
+from fairautoml.training.splits import Fold, Splitter
+
+Params = dict[str, Any]
+
+_CURVE_ROWS = 1000
+
+
+class TimeUp(Exception):
+    """The time limit passed before this fit could start."""
+
+
+@dataclass(frozen=True)
+class Training:
+    X: Array
+    y: Array
+    category_counts: Array  # for each column: how many codes it has, or 0 for a number
+    classes: int  # 0 for a regression
+    folds: list[Fold]
+    splitter: Splitter
+    weights: Array | None = None  # a row of weight 0 is not fitted on
+    deadline: float | None = None  # by the wall clock, which workers on other hosts share
+
+    @property
+    def seed(self) -> int:
+        return self.splitter.seed
+
+    @property
+    def is_regression(self) -> bool:
+        return self.classes == 0
+
+    @property
+    def outputs(self) -> int:
+        return self.classes if self.classes > 2 else 1
+
+    @property
+    def size(self) -> int:
+        """The rows in one fit."""
+        return len(self.folds[0].train)
+
+    @cached_property
+    def scored(self) -> Array:
+        """The rows that get a held-out score, in the order of every result."""
+        return np.concatenate([fold.held for fold in self.folds])
+
+    @cached_property
+    def fitted(self) -> Array:
+        """The rows that some fold fits on."""
+        is_fitted = np.zeros(len(self.y), dtype=bool)
+        for fold in self.folds:
+            is_fitted[self.kept(fold.train)] = True
+        return np.flatnonzero(is_fitted)
+
+    @cached_property
+    def centre_and_spread(self) -> tuple[float, float]:
+        if not self.is_regression:
+            return 0.0, 1.0
+        return float(self.y.mean()), float(self.y.std()) or 1.0
+
+    @cached_property
+    def response(self) -> Array:
+        """What learners fit: class codes, or the standardized target."""
+        centre, spread = self.centre_and_spread
+        return (self.y - centre) / spread if self.is_regression else self.y
+
+    def unscaled(self, scores: Array) -> Array:
+        centre, spread = self.centre_and_spread
+        return scores * spread + centre
+
+    def kept(self, rows: Array) -> Array:
+        return rows if self.weights is None else rows[self.weights[rows] > 0]
+
+    def weights_of(self, rows: Array) -> Array | None:
+        return None if self.weights is None else self.weights[rows]
+
+    def weighted(self, weights: Array) -> "Training":
+        return replace(self, weights=weights / weights[weights > 0].mean())
+
+    def sample(self, rows: Array, most: int) -> Array:
+        return self.splitter.sample(rows, most)
+
+    def curve_sample(self, rows: Array) -> Array:
+        """Enough fitted rows to draw a learning curve's training loss."""
+        return self.sample(rows, _CURVE_ROWS)
+
+    def loss(self, rows: Array, scores: Array) -> float:
+        return loss(self.y[rows], scores, self.is_regression)
+
+    @property
+    def is_late(self) -> bool:
+        return self.deadline is not None and time.time() > self.deadline
+
+    def check_time(self) -> None:
+        if self.is_late:
+            raise TimeUp
+
+
+@dataclass(frozen=True)
+class LearningCurve:
+    unit: str  # what a step is; empty for a family that has no rounds
+    steps: list[int]
+    training: list[float]
+    validation: list[float]
+
+
+@dataclass(frozen=True)
+class CrossFit:
+    scores: Array  # for `Training.scored`, each from a model that was not fitted on that row
+    predictor: Predictor  # the model that ships
+    curve: LearningCurve
+
+
+class Family(Protocol):
+    name: str
+    shipping: str  # how its figures are held out, and which model ships
+
+    def grid(self, training: Training, mode: Mode) -> list[Params]:
+        """Settings to try, the likeliest first. The mode says how many of them are tried."""
+
+    def cross_fit(self, training: Training, params: Params) -> CrossFit: ...

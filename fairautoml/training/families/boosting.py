@@ -1,0 +1,85 @@
+"""Boost all folds in step, and stop where their pooled held-out loss is lowest.
+
+Stopping each fold on its own held-out rows would flatter it there. One count of rounds for all
+folds leaves next to nothing to overfit.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from fairautoml.base.arrays import Array
+from fairautoml.base.modes import Mode
+from fairautoml.metrics.scores import loss
+from fairautoml.model.predictors.base import BoostedTrees
+from fairautoml.training.families.base import CrossFit, LearningCurve, Params, Training
+
+SHIPPING = "Scored on held-out rows; the model that ships is the mean of the folds' models."
+
+_STEP = 8  # rounds between looks at the loss
+_PATIENCE = 2  # looks without a gain
+_GAIN = 2e-3  # relative, for each unit of learning rate; less is not worth the time
+
+
+class Grower(Protocol):
+    def grow(self, rounds: int) -> Array:
+        """Add rounds, and return the scores of the watched rows."""
+
+    def save(self, rounds: int) -> bytes: ...
+
+
+def shared_params(training: Training, mode: Mode) -> Params:
+    """What both boosters scale to the table and the mode."""
+    rows, columns = training.size, training.X.shape[1]
+    pace = 0.25 if rows > 8000 else 0.15 if rows > 2000 else 0.1
+    return {
+        "learning_rate": round(pace / mode.slowness, 3),
+        "max_rounds": mode.max_rounds,
+        "max_bin": 255 if rows > 2000 and columns <= 50 else 63,
+        "column_share": round(float(np.clip(3 / columns**0.5, 0.2, 0.7)), 2),
+        # A split that may group many categories at once finds patterns in noise.
+        "max_cat_threshold": 4,
+    }
+
+
+def boost(
+    training: Training,
+    params: Params,
+    start: Callable[[Array, Array], Grower],
+    stored_as: type[BoostedTrees],
+) -> CrossFit:
+    """`start(train, watched)` makes one fold's booster."""
+    training.check_time()
+    folds, scored = training.folds, training.scored
+    seen = training.curve_sample(training.kept(folds[0].train))
+    watched = [np.concatenate([seen, folds[0].held]), *(fold.held for fold in folds[1:])]
+    growers = [start(training.kept(f.train), rows) for f, rows in zip(folds, watched, strict=True)]
+    truth, weights = training.y[scored], training.weights_of(scored)
+    if weights is not None and not weights.any():
+        weights = None
+    # Weights make the held-out loss noisier, so a small gain means less.
+    least_gain = _GAIN * params["learning_rate"] * (1 if weights is None else 4)
+    curve = LearningCurve("rounds", [], [], [])
+    best_loss, last_gain, gained_at = np.inf, np.inf, 0
+    for rounds in range(_STEP, params["max_rounds"] + 1, _STEP):
+        parts = [grower.grow(_STEP).reshape(-1, training.outputs) for grower in growers]
+        scores = training.unscaled(np.vstack(parts, dtype=float))
+        held = scores[len(seen) :]
+        curve.steps.append(rounds)
+        curve.training.append(training.loss(seen, scores[: len(seen)]))
+        curve.validation.append(training.loss(scored, held))
+        # Under a mitigation the weighted loss is the goal, and the plain one may rise.
+        goal = (
+            curve.validation[-1]
+            if weights is None
+            else loss(truth, held, training.is_regression, weights)
+        )
+        if goal < best_loss:
+            best_loss, best_rounds, best_scores = goal, rounds, held
+        if goal < last_gain * (1 - least_gain):
+            last_gain, gained_at = goal, rounds
+        if rounds - gained_at >= _PATIENCE * _STEP or training.is_late:
+            break
+    saved = [grower.save(best_rounds) for grower in growers]
+    return CrossFit(best_scores, stored_as(saved, *training.centre_and_spread), curve)

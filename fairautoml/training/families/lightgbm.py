@@ -1,0 +1,84 @@
+"""LightGBM."""
+
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from fairautoml.base.arrays import Array
+from fairautoml.base.modes import Mode
+from fairautoml.model.predictors.lightgbm import LightGBMTrees
+from fairautoml.training.families.base import CrossFit, Params, Training
+from fairautoml.training.families.boosting import SHIPPING, boost, shared_params
+
+
+class LightGBM:
+    name = "LightGBM"
+    shipping = SHIPPING
+
+    def grid(self, training: Training, mode: Mode) -> list[Params]:
+        middle = int(np.clip(training.size**0.33 / 2, 6, 63))
+        settings = [(middle, 10), (max(3, middle // 3), 10)]
+        settings += [(2 * middle, 30), (middle, 60)]
+        settings += [(2 * middle // 3, 2), (4 * middle, 10)]
+        shared = shared_params(training, mode)
+        shared["min_data_in_leaf"] = min(10, max(1, training.size // 20))
+        return [shared | {"num_leaves": leaves, "lambda_l2": l2} for leaves, l2 in settings]
+
+    def cross_fit(self, training: Training, params: Params) -> CrossFit:
+        native = _native(training, params)
+        # Binned once for all folds. Bins depend on the features alone.
+        rows = training.fitted
+        binned = lightgbm.Dataset(
+            training.X if len(rows) == len(training.X) else training.X[rows],
+            training.response[rows],
+            weight=training.weights_of(rows),
+            categorical_feature=np.flatnonzero(training.category_counts).tolist(),
+            params=native,
+        )
+
+        def start(train: Array, watched: Array) -> _Grower:
+            places = np.searchsorted(rows, train)
+            subset = binned if len(train) == len(rows) else binned.subset(places.tolist())
+            return _Grower(lightgbm.Booster(native, subset), training.X[watched])
+
+        return boost(training, params, start, LightGBMTrees)
+
+
+def _native(training: Training, params: Params) -> Params:
+    objective = {0: "regression", 2: "binary"}.get(training.classes, "multiclass")
+    native = {name: params[name] for name in params.keys() - {"max_rounds", "column_share"}}
+    return native | {
+        "objective": objective,
+        "num_class": training.outputs,
+        "feature_fraction": params["column_share"],
+        "min_data_in_bin": min(3, params["min_data_in_leaf"]),
+        "min_data_per_group": min(100, max(2, training.size // 50)),
+        "feature_pre_filter": False,
+        "bin_construct_sample_cnt": 50_000,
+        "seed": training.seed,
+        "deterministic": True,
+        "force_col_wise": True,
+        "num_threads": 1,
+        "metric": "none",
+        "verbose": -1,
+    }
+
+
+class _Grower:
+    def __init__(self, booster: lightgbm.Booster, watched: Array) -> None:
+        self._booster, self._watched = booster, watched
+        self._scores: Any = 0.0
+
+    def grow(self, rounds: int) -> Array:
+        done = self._booster.current_iteration()
+        for _ in range(rounds):
+            self._booster.update()
+        if self._booster.current_iteration() > done:
+            self._scores = self._scores + self._booster.predict(
+                self._watched, start_iteration=done, raw_score=True, num_threads=1
+            )
+        return self._scores
+
+    def save(self, rounds: int) -> bytes:
+        return self._booster.model_to_string(rounds).encode()

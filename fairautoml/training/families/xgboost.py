@@ -1,0 +1,67 @@
+"""XGBoost."""
+
+import numpy as np
+import xgboost
+
+from fairautoml.base.arrays import Array
+from fairautoml.base.modes import Mode
+from fairautoml.model.predictors.xgboost import XGBoostTrees
+from fairautoml.training.families.base import CrossFit, Params, Training
+from fairautoml.training.families.boosting import SHIPPING, boost, shared_params
+
+
+class XGBoost:
+    name = "XGBoost"
+    shipping = SHIPPING
+
+    def grid(self, training: Training, mode: Mode) -> list[Params]:
+        middle = int(np.clip(np.log10(training.size) + 0.5, 3, 6))
+        settings = [(middle, 3), (middle - 2, 3)]
+        settings += [(middle + 2, 20), (middle - 1, 20)]
+        settings += [(middle + 1, 1), (middle + 4, 50)]
+        shared = shared_params(training, mode)
+        shared["min_child_weight"] = min(1.0, training.size / 200)
+        return [shared | {"max_depth": depth, "reg_lambda": l2} for depth, l2 in settings]
+
+    def cross_fit(self, training: Training, params: Params) -> CrossFit:
+        return boost(training, params, lambda *rows: _Grower(training, params, *rows), XGBoostTrees)
+
+
+def _native(training: Training, params: Params) -> Params:
+    native = {name: params[name] for name in params.keys() - {"max_rounds", "column_share"}}
+    objectives = {0: "reg:squarederror", 2: "binary:logistic"}
+    native["objective"] = objectives.get(training.classes, "multi:softprob")
+    if training.classes > 2:
+        native["num_class"] = training.classes
+    return native | {
+        "colsample_bytree": params["column_share"],
+        "seed": training.seed,
+        # Its generator belongs to the thread, which other fits share.
+        "seed_per_iteration": True,
+        "nthread": 1,
+        "verbosity": 0,
+    }
+
+
+class _Grower:
+    def __init__(self, training: Training, params: Params, train: Array, watched: Array) -> None:
+        kinds = ["c" if count else "q" for count in training.category_counts]
+        self._train = xgboost.QuantileDMatrix(
+            training.X[train],
+            training.response[train],
+            weight=training.weights_of(train),
+            max_bin=params["max_bin"],
+            feature_types=kinds,
+            nthread=1,
+        )
+        self._watched = xgboost.DMatrix(training.X[watched], feature_types=kinds, nthread=1)
+        self._booster = xgboost.Booster(_native(training, params), [self._train, self._watched])
+
+    def grow(self, rounds: int) -> Array:
+        done = self._booster.num_boosted_rounds()
+        for number in range(done, done + rounds):
+            self._booster.update(self._train, number)
+        return self._booster.predict(self._watched, output_margin=True, validate_features=False)
+
+    def save(self, rounds: int) -> bytes:
+        return bytes(self._booster[:rounds].save_raw("ubj"))
