@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from fairautoml.mitigation.selection.sample_order import select_samples
     from fairautoml.model.model_file import load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "FairAutoMLClassifier",

@@ -1,7 +1,7 @@
 """Audit the predictions of any model."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -9,22 +9,21 @@ import numpy as np
 import pandas as pd
 
 from fairautoml.base import limits
-from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
-from fairautoml.base.names import counted, matches, quote
-from fairautoml.base.options import OPTIONS, Options, documented, parse_options
-from fairautoml.data.cells import as_text, distinct
+from fairautoml.base.names import counted, matches
+from fairautoml.base.options import OPTIONS, documented, parse_options
+from fairautoml.data.answers import Answers, read_answers
 from fairautoml.data.files.reading import read_whole
-from fairautoml.data.groups import read_attributes
-from fairautoml.data.numbers import read_numbers
-from fairautoml.data.table import Column, Table, as_table, sensitive_columns
-from fairautoml.data.target import Target, read_target
+from fairautoml.data.groups import UNKNOWN, Attribute, read_attributes
+from fairautoml.data.sampling import Sampling, read_people
+from fairautoml.data.table import as_table, given_column, sensitive_columns
 from fairautoml.metrics.assessment import assess
 from fairautoml.metrics.outcomes import Outcomes
+from fairautoml.metrics.pairs import check_judgeable
+from fairautoml.metrics.tally import Tally
 from fairautoml.report.audit_record import AuditRecord
 from fairautoml.report.render import render_audit, write_report
 from fairautoml.report.verdict.of_audit import judge_audit
-from fairautoml.training.problem import check_judgeable
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +36,7 @@ class Audit(AuditRecord):
     @property
     def fair(self) -> bool:
         """Whether the predictions meet the bar on every attribute."""
-        return self.assessment.status.meets
+        return self.verdict.status.meets
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -74,6 +73,7 @@ def audit(
     prediction: str = "prediction",
     target: str | None = None,
     sensitive_features: Any,
+    groups: Any = None,
     metric: str | None = None,
     threshold: float | None = None,
     underprivileged: Any = None,
@@ -82,6 +82,7 @@ def audit(
     positive: Any = None,
     cutoff: float | None = None,
     task: str | None = None,
+    categorical: Any = None,
 ) -> Audit:
     """Measure the fairness of any model's predictions.
 
@@ -95,6 +96,8 @@ def audit(
         The column of outcomes. Without it, only selection rates are judged.
     sensitive_features : str, list of str, Series, array or DataFrame
         The attributes to protect: names of columns, or one value for each row.
+    groups : str, Series or array, default=None
+        Who each row is about, if people have several: a column's name, or the values.
     {options}
 
     Returns
@@ -124,100 +127,59 @@ def audit(
         raise FairAutoMLError(
             f"{table.source} has no column 'prediction'. Name the right one with --prediction."
         )
-    answers, outcome = table.column(prediction), None if target is None else table.column(target)
-    found, truth, predicted, notes = _read_answers(table, outcome, answers, options)
-    standard = options.standard(found.task)
-    if truth is None and standard.metric.needs_outcomes:
+    column, outcome = table.column(prediction), None if target is None else table.column(target)
+    answers = read_answers(column, outcome, options)
+    standard, labels = options.standard(answers.target.task), answers.target.label_names
+    if outcome is None and standard.metric.needs_outcomes:
         raise FairAutoMLError(f"The {standard.metric.name} needs the outcomes. Add --target.")
-
-    known = ~np.isnan(predicted if truth is None else predicted + truth)
-    if not known.any():
-        raise FairAutoMLError(f"No row of {table.source} has both an outcome and a prediction.")
-    if not known.all():
-        notes.append(
-            f"Left out {counted(int((~known).sum()), 'row')} with no outcome or prediction."
-        )
-    kind = np.int64 if found.labels else float
-    truth = None if truth is None else truth[known].astype(kind)
-    outcomes = Outcomes(truth, predicted[known].astype(kind), found.label_names)
+    person = given_column(groups, table, "groups")
+    everyone = _outcomes(answers, read_people(person) if person else Sampling())
     attributes, attribute_notes = read_attributes(sensitive, options)
-    attributes = [attribute.take(known) for attribute in attributes]
-    for attribute in attributes:
-        check_judgeable(attribute, outcomes, standard)
-    assessment = assess(outcomes, attributes, standard)
+
+    is_decided = ~np.isnan(answers.predicted)
+    outcomes, decided = everyone.take(is_decided), [each.take(is_decided) for each in attributes]
+    if not (is_decided if outcome is None else outcomes.is_known).any():
+        raise FairAutoMLError(f"No row of {table.source} has both an outcome and a prediction.")
+    for attribute in decided:
+        check_judgeable(Tally(attribute, outcomes), standard, counts_small_groups=True)
+    assessment, as_refusals = assess(outcomes, decided, standard), None
+    if len(labels) == 2 and not is_decided.all():
+        as_refusals = assess(everyone, attributes, standard)
+    statuses = assessment.statuses(standard, as_refusals)
+    blanks = {each.name: _counts(each.take(~is_decided)) for each in attributes}
+    notes = table.notes + answers.notes + attribute_notes
+    if outcome and (unknown := int((~outcomes.is_known).sum())):
+        notes.append(
+            f"{counted(unknown, 'row')} with no outcome count in selection rates, not in errors."
+        )
     return Audit(
         source=PurePath(table.source).name,
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         target=outcome.name if outcome else None,
-        prediction=answers.name,
-        task=found.task,
-        labels=found.label_names,
+        prediction=column.name,
+        task=answers.target.task,
+        labels=labels,
         standard=standard,
+        cutoff=options.cutoff,
         assessment=assessment,
-        verdict=judge_audit(assessment, standard, found.label_names),
-        notes=table.notes + notes + attribute_notes,
+        statuses=statuses,
+        blanks=blanks,
+        verdict=judge_audit(assessment, standard, labels, options.cutoff, blanks, as_refusals),
+        notes=notes,
     )
 
 
-def _read_answers(
-    table: Table, outcome: Column | None, answers: Column, options: Options
-) -> tuple[Target, Array | None, Array, list[str]]:
-    """The labels, the outcomes and the predictions, with NaN for a blank."""
-    if options.cutoff is not None:
-        selected = _above_cutoff(answers, options.cutoff)
-        if outcome is None:
-            return Target(answers.name, "binary", ["not selected", "selected"]), None, selected, []
-        found, truth, notes = read_target(outcome, "binary", options.positive)
-        # `predict` writes one column for each label, and either may be the one that was named.
-        if matches(answers.name, [f"probability_{found.labels[0]}"]):
-            raise FairAutoMLError(
-                f"{quote(answers.name)} is not the probability of the positive label, "
-                f"{quote(found.labels[1])}. Name the other column, or set --positive."
-            )
-        return found, truth, selected, notes
-    if outcome is None:
-        found, predicted, notes = read_target(
-            _with_second_label(answers), options.task, options.positive
-        )
-        if found.task == "regression":
-            raise FairAutoMLError(
-                f"{quote(answers.name)} holds numbers, not decisions. For a regression add "
-                "--target; for probabilities add --cutoff."
-            )
-        return found, None, predicted[: len(table)], notes
-    found, truth, notes = read_target(outcome, options.task, options.positive)
-    if found.labels and _holds_fractions(answers) and not _holds_fractions(outcome):
-        remedy = (
-            "Add --cutoff if they are probabilities"
-            if found.task == "binary"
-            else "Set --task to regression"
-        )
-        raise FairAutoMLError(
-            f"{quote(answers.name)} holds fractions, but {quote(outcome.name)} holds labels. "
-            f"{remedy}."
-        )
-    return found, truth, found.encode(answers), notes
+def _outcomes(answers: Answers, sampling: Sampling) -> Outcomes:
+    """Every row, with a blank decision taken as a refusal."""
+    truth, labels = answers.truth, answers.target.label_names
+    if not labels:
+        return Outcomes(truth, answers.predicted, labels, None, sampling)
+    truth = None if truth is None else np.nan_to_num(truth, nan=-1).astype(np.int64)
+    return Outcomes(
+        truth, np.nan_to_num(answers.predicted).astype(np.int64), labels, None, sampling
+    )
 
 
-def _holds_fractions(column: Column) -> bool:
-    values = read_numbers(column).written
-    return bool((values[np.isfinite(values)] % 1).any())
-
-
-def _above_cutoff(column: Column, cutoff: float) -> Array:
-    numbers = read_numbers(column)
-    chances = numbers.values(percent_unit=0.01)
-    if numbers.is_unreadable.any() or ((chances < 0) | (chances > 1)).any():
-        raise FairAutoMLError(
-            f"With --cutoff, {quote(column.name)} must hold probabilities from 0 to 1. "
-            "Leave it out for a column of labels."
-        )
-    return np.where(np.isnan(chances), np.nan, chances > cutoff)
-
-
-def _with_second_label(column: Column) -> Column:
-    """A model that gives one answer is still audited, and found not fair."""
-    if len({as_text(value) for value in distinct(column.cells)[1]} - {""}) != 1:
-        return column
-    other = pd.Series(["any other answer"])
-    return replace(column, cells=pd.concat([column.cells.astype(object), other], ignore_index=True))
+def _counts(attribute: Attribute) -> dict[str, int]:
+    names = [*attribute.groups, UNKNOWN]
+    return {names[code]: int(n) for code, n in enumerate(np.bincount(attribute.codes)) if n}

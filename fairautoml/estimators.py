@@ -14,21 +14,25 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError, FairAutoMLWarning
 from fairautoml.base.options import documented, parse_options
-from fairautoml.data.table import Column, as_column, as_table, sensitive_columns
+from fairautoml.data.roles import Roles
+from fairautoml.data.table import Column, as_column, as_table, given_column, sensitive_columns
 from fairautoml.model import model_file
 from fairautoml.model.model import Model
 from fairautoml.report.render import render_run, write_report
 from fairautoml.report.run import Run
 from fairautoml.search import engine
 from fairautoml.search.leaderboard import leaderboard
-from fairautoml.training.problem import build_problem
+from fairautoml.training.outside_rows import prepare
 
 
 class _FairAutoML(BaseEstimator):
     _task: ClassVar[str]
     feature_names_in_: Array
     # Pipelines and cross-validation route the attributes here without being asked to.
-    __metadata_request__fit: ClassVar[dict[str, bool]] = {"sensitive_features": True}
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {
+        "sensitive_features": True,
+        "groups": True,
+    }
 
     def __init__(
         self,
@@ -38,6 +42,8 @@ class _FairAutoML(BaseEstimator):
         underprivileged: Any = None,
         bands: Any = None,
         strict: bool = False,
+        lenient: bool = False,
+        time: str | None = None,
         min_group: int = 30,
         families: Any = None,
         mitigations: Any = None,
@@ -62,7 +68,7 @@ class _FairAutoML(BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def fit(self, X: Any, y: Any, *, sensitive_features: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, *, sensitive_features: Any = None, groups: Any = None) -> Self:
         """Search for the best fair model.
 
         Parameters
@@ -74,12 +80,20 @@ class _FairAutoML(BaseEstimator):
         sensitive_features : str, list of str, Series, array or DataFrame, default=None
             The attributes to protect: names of columns of X, or one value for each row. The
             model reads none of them. Without them, fairness is not judged.
+        groups : str, Series or array, default=None
+            Who each row is about: the name of a column of X, or one value for each row. A
+            person's rows stay together. Without it, repeated rows are looked for.
         """
         started, options = time.time(), parse_options(**self.get_params())
         table = as_table(X, "X")
-        sensitive = sensitive_columns(sensitive_features, table)
-        problem = build_problem(table, self._outcome(y), sensitive, options, self._task)
-        self.run_ = Run.of(problem, *engine.train(problem, options, started))
+        roles = Roles(
+            table,
+            table.matched(self._outcome(y)),
+            sensitive_columns(sensitive_features, table),
+            given_column(groups, table, "groups"),
+        )
+        problem, test = prepare(roles, options, estimator_task=self._task)
+        self.run_ = Run.of(problem, *engine.train(problem, options, started, test=test))
 
         record = self.run_.record
         self.model_ = self.run_.model()
@@ -181,6 +195,8 @@ class FairAutoMLClassifier(ClassifierMixin, _FairAutoML):
         underprivileged: Any = None,
         bands: Any = None,
         strict: bool = False,
+        lenient: bool = False,
+        time: str | None = None,
         min_group: int = 30,
         positive: Any = None,
         cutoff: float | None = None,
@@ -233,7 +249,7 @@ class FairAutoMLRegressor(RegressorMixin, _FairAutoML):
     >>> from fairautoml import FairAutoMLRegressor
     >>> rng = np.random.default_rng(0)
     >>> X = pd.DataFrame({"years": rng.integers(30, size=2000), "sex": ["f", "m"] * 1000})
-    >>> y = 40 + 2 * X.years + rng.normal(size=2000)
+    >>> y = 40 + 2 * X.years.to_numpy() + rng.normal(size=2000)
     >>> model = FairAutoMLRegressor(families="Linear").fit(X, y, sensitive_features="sex")
     >>> model.fair_, round(model.predict({"years": 10})[0])
     (True, 60)

@@ -6,6 +6,7 @@ import pandas as pd
 from fairautoml import FairAutoMLClassifier
 from fairautoml.base.options import parse_options
 from fairautoml.data.files.reading import read_whole
+from fairautoml.data.roles import Roles
 from fairautoml.data.table import as_table
 from fairautoml.training.problem import build_problem
 
@@ -48,7 +49,7 @@ def problem_of(data, target="hired", sensitive=("sex",), **options):
     table = as_table(data.copy(), "table") if isinstance(data, pd.DataFrame) else read_whole(data)
     outcome, attributes = table.column(target), table.columns(sensitive)
     table.frame = table.frame.drop(columns=outcome.name)
-    return build_problem(table, outcome, attributes, parse_options(**options))
+    return build_problem(Roles(table, outcome, attributes), parse_options(**options))
 
 
 def assert_same_problem(found, expected):
@@ -66,3 +67,20 @@ def quick(table, target="hired", sensitive="sex", estimator=FairAutoMLClassifier
     return estimator(**options).fit(
         table.drop(columns=target), table[target], sensitive_features=sensitive
     )
+
+
+def scores_table(rows, seed=0, gap=1.0):
+    """Six measurements, of which `x0` is higher for men by `gap`."""
+    rng = np.random.default_rng(seed)
+    is_man = rng.random(rows) < 0.5
+    X = rng.normal(size=(rows, 6))
+    X[:, 0] += gap * (is_man - 0.5)
+    y = X[:, 0] + 0.8 * X[:, 2] > rng.logistic(size=rows)
+    table = pd.DataFrame(X.round(3)).add_prefix("x")
+    return table.assign(sex=np.where(is_man, "m", "f"), y=y.astype(int))
+
+
+def decided(**groups):
+    """For each group, (how many are selected, how many there are)."""
+    rows = [(name, int(i < hits)) for name, (hits, size) in groups.items() for i in range(size)]
+    return pd.DataFrame(rows, columns=["sex", "prediction"])

@@ -2,9 +2,10 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from fairlearn import metrics as fairlearn
-from tables import hiring, people
+from tables import decided, hiring, people, problem_of
 
 from fairautoml import FairAutoMLError, audit
 
@@ -29,7 +30,7 @@ def test_figures_equal_fairlearns():
         sensitive_features=TABLE[["sex", "region"]],
     )
     assert groups.tpr["Female × east"] == pytest.approx(combined.by_group["Female", "east"])
-    assert groups.over_highest["Female"] == pytest.approx(values["sex", "dpr"])
+    assert groups.impact_ratio["Female"] == pytest.approx(values["sex", "dpr"])
     assert not result.fair
 
 
@@ -44,7 +45,7 @@ def test_without_outcomes_only_selection_rates_are_given():
 def test_probabilities_need_a_cut_off():
     with pytest.raises(FairAutoMLError, match="Add `cutoff`"):
         audit(TABLE, prediction="chance", target="hired", sensitive_features="sex")
-    with pytest.raises(FairAutoMLError, match="not the probability of the positive label"):
+    with pytest.raises(FairAutoMLError, match="not a score for the positive label"):
         other = TABLE.assign(probability_no=1 - TABLE.chance)
         audit(
             other, prediction="probability_no", target="hired", sensitive_features="sex", cutoff=0.5
@@ -110,10 +111,8 @@ def test_the_command_reads_an_untidy_file_and_counts_what_is_unknown(cli, here):
     )
     said = cli(*command, "--require-fair", status=3)
     assert "40 rows with no 'sex'" in said
-    assert "Left out 5 rows" in said
-    clean = audit(
-        TABLE.drop(index=[*range(40), *range(100, 105)]), target="hired", sensitive_features="sex"
-    )
+    assert "5 rows with no outcome" in said
+    clean = audit(TABLE[40:], target="hired", sensitive_features="sex")
     record = json.loads(Path("fairautoml-audit/audit.json").read_text())
     assert record["assessment"]["fairness"] == pytest.approx(clean.assessment.fairness)
     assert "These predictions are not fair" in Path("fairautoml-audit/report.html").read_text()
@@ -128,3 +127,87 @@ def test_our_own_predictions_can_be_audited(cli, here):
     assert "These predictions are fair" in cli(*command, "audit.html", "--require-fair")
     assert "--overwrite" in cli(*command, "audit.html", status=2)
     assert "not an audit" in cli(*command, "run", "--overwrite", status=2)
+
+
+def test_selection_rates_count_the_rows_that_have_no_outcome():
+    table = TABLE.assign(
+        hired=TABLE.hired.where((TABLE.prediction == "yes") | (TABLE.index % 3 == 0))
+    )
+    groups = audit(table, target="hired", sensitive_features="sex").by_group.set_index("group")
+    women = table[table.sex == "Female"]
+    assert groups.selection["Female"] == pytest.approx((women.prediction == "yes").mean())
+    assert groups.selected["Female"] == (women.prediction == "yes").sum()
+    assert groups.fpr["Female"] == pytest.approx(
+        (women.prediction[women.hired == "no"] == "yes").mean()
+    )
+
+
+@pytest.mark.parametrize(("blanks", "is_fair"), [(600, False), (20, True)])
+def test_blank_decisions_pass_only_if_they_would_as_refusals(blanks, is_fair):
+    table = pd.concat(
+        [decided(f=(500, 1000), m=(500, 1000)), pd.DataFrame({"sex": ["f"] * blanks})]
+    )
+    result = audit(table, sensitive_features="sex")
+    assert result.fair == is_fair
+    assert f"{blanks} for f" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("no", "yes"),
+    [
+        ("N", "Y"),
+        ("Not hired", "Hired"),
+        ("denied", "APPROVED"),
+        ("F", "T"),
+        ("Rejected", "Interview"),
+        ("not flagged", "flagged"),
+        ("ineligible", "eligible"),
+    ],
+)
+def test_words_for_yes_and_no_are_understood(no, yes):
+    table = decided(f=(440, 500), m=(465, 500))
+    table["prediction"] = table.prediction.map({0: no, 1: yes})
+    assert audit(table, sensitive_features="sex").fair
+    assert problem_of(table.assign(x=np.arange(1000) % 7), "prediction").target.labels[1] == yes
+
+
+def test_labels_that_do_not_tell_are_asked_about():
+    table = decided(f=(440, 500), m=(465, 500)).replace({"prediction": {0: "A", 1: "B"}})
+    with pytest.raises(FairAutoMLError, match="Name it with `positive`"):
+        audit(table, sensitive_features="sex")
+    assert audit(table, sensitive_features="sex", positive="b").fair
+
+
+def test_scores_that_run_against_the_positive_label_are_refused():
+    options = {"prediction": "risk", "target": "hired", "sensitive_features": "sex", "cutoff": 0.5}
+    with pytest.raises(FairAutoMLError, match="`positive`"):
+        audit(TABLE.assign(risk=1 - TABLE.chance), **options)
+    result = audit(TABLE.assign(risk=1 - TABLE.chance), **options, positive="no")
+    assert "above a cut-off of 0.5" in str(result)
+
+
+@pytest.mark.parametrize("word", ["Unknown", "Not stated", "PREFER NOT TO SAY"])
+def test_an_unstated_group_is_no_value_unless_categorical(word):
+    table = decided(f=(250, 500), m=(250, 500), **{word: (100, 500)})
+    result = audit(table, sensitive_features="sex")
+    assert result.fair
+    assert f"took '{word}' as no value" in result.notes[0]
+    assert not audit(table, sensitive_features="sex", categorical="sex").fair
+
+
+def test_false_positive_rates_that_are_all_zero_are_equal():
+    table = TABLE.assign(prediction=TABLE.hired.where(TABLE.index % 4 > 0, "no"))
+    result = audit(table, target="hired", sensitive_features="sex", metric="eor")
+    assert result.fair
+    assert result.assessment.fairness == pytest.approx(
+        fairlearn.true_positive_rate_ratio(
+            table.hired == "yes", table.prediction == "yes", sensitive_features=table.sex
+        )
+    )
+
+
+def test_the_impact_ratio_names_the_group_that_it_is_against(cli, here):
+    decided(f=(200, 500), m=(250, 500), x=(7, 10)).to_csv("a.csv", index=False)
+    assert "Impact ratio: the selection rate over that of 'm'" in cli(
+        "audit", "a.csv", "--sensitive", "sex"
+    )

@@ -6,7 +6,12 @@ Messages are written once, with the command line's flags. In Python they name ke
 import re
 
 # Python follows scikit-learn and fairlearn where they have a name for the same thing.
-KEYWORDS = {"sensitive": "sensitive_features", "seed": "random_state", "jobs": "n_jobs"}
+KEYWORDS = {
+    "sensitive": "sensitive_features",
+    "seed": "random_state",
+    "jobs": "n_jobs",
+    "id": "groups",
+}
 
 # What is in quotes is the user's own text.
 _QUOTE_OR_FLAG = re.compile(r"(?<!\w)'.*?'(?!\w)|(?<!\S)--([a-z][a-z-]*)")

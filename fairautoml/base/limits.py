@@ -12,7 +12,7 @@ MAX_WORKBOOK_BYTES = 1 << 30
 MAX_MODEL_BYTES = 256 << 20
 
 # The report gets mailed, so no figure in it describes fewer people than this.
-MIN_SHOWN_ROWS = 5
+MIN_SHOWN = 5
 
 
 def check_limit(source: str, count: int, limit: int, unit: str) -> None:

@@ -54,4 +54,4 @@ def listed(items: Sequence[str], most: int = 6, last: str = "and") -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else 'people' if noun == 'person' else noun + 's'}"

@@ -62,9 +62,15 @@ class Options:
         default="ratios 0.8, differences 0.25",
     )
     strict: bool = _option(False, "Never settle for a borderline model.", bool, parsers.switch)
+    lenient: bool = _option(
+        False, "Choose by the figure alone, whatever its interval.", bool, parsers.switch
+    )
+    time: str | None = _option(
+        None, "A date or number; the latest fifth are the test rows.", str, parsers.text, "COLUMN"
+    )
     min_group: int = _option(
         30,
-        "The fewest rows on which a rate is judged.",
+        "The fewest people on which a rate is judged.",
         int,
         parsers.number(int, lambda x: x >= 1, "a whole number, 1 or more"),
     )
@@ -74,7 +80,7 @@ class Options:
         str,
         parsers.text,
         "LABEL",
-        "1, true, yes or the rarer",
+        "the word for yes; in training, else the rarer",
     )
     cutoff: float | None = _option(
         None,
@@ -138,6 +144,10 @@ class Options:
     scheduler: str | None = _option(
         None, "Run the search on the Dask scheduler at this address.", str, parsers.text, "ADDRESS"
     )
+
+    def __post_init__(self) -> None:
+        if self.strict and self.lenient:
+            raise FairAutoMLError("--strict and --lenient contradict each other. Choose one.")
 
     def standard(self, task: str) -> Standard:
         suited = [key for key, metric in METRICS.items() if metric.suits(task)]

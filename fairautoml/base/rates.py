@@ -36,4 +36,7 @@ TRUE_POSITIVE = Rate("tpr", "true positive rate", 1, among=(True,))
 FALSE_POSITIVE = Rate("fpr", "false positive rate", -1, among=(False,))
 RMSE = Rate("rmse", "RMSE", -1, tasks=("regression",))
 
+# Never a bar: it tells whether a regression runs too low or too high for a group.
+SIGNED_ERROR = Rate("mean_error", "mean signed error", 1, tasks=("regression",))
+
 RATES = (SELECTION, TRUE_POSITIVE, FALSE_POSITIVE, RMSE)

@@ -31,6 +31,7 @@ app = typer.Typer(
 _AUDIT_OPTIONS = (
     *("underprivileged", "bands", "metric", "threshold", "min_group", "positive", "cutoff"),
     "task",
+    "categorical",
 )
 _TABLE = "CSV, TSV (also gzipped), Parquet or xlsx."
 
@@ -40,6 +41,10 @@ Sensitive = Annotated[
 ]
 ModelName = Annotated[
     str | None, typer.Option(metavar="NAME", help="A model on the leaderboard. [default: the best]")
+]
+Person = Annotated[
+    str | None,
+    typer.Option("--id", metavar="COLUMN", help="Who each row is about, if people have several."),
 ]
 OpenReport = Annotated[bool, typer.Option("--open", help="Open the report in a browser.")]
 RequireFair = Annotated[
@@ -73,8 +78,9 @@ def train(
         typer.Option(metavar="COLUMN", help="What to predict. [default: the last column]"),
     ] = None,
     sensitive: Sensitive = None,
+    person: Person = None,
     test: Annotated[
-        Path | None, typer.Option(help="Later or outside rows, scored once after the choice.")
+        Path | None, typer.Option(help="Later or outside rows. A miss on them is a miss.")
     ] = None,
     require_fair: RequireFair = False,
     output: Annotated[
@@ -94,7 +100,7 @@ def train(
             raise FairAutoMLError("--require-fair needs an attribute to judge. Add --sensitive.")
         from fairautoml.cli.training import Request, run_training
 
-        request = Request(data, target, sensitive or [], test, output, overwrite, started)
+        request = Request(data, target, sensitive or [], person, test, output, overwrite, started)
         report, is_fair = run_training(request, options)
     _finish(report, open_report, failed=require_fair and not is_fair)
 
@@ -144,6 +150,7 @@ def audit(
         str, typer.Option(metavar="COLUMN", help="The model's answers.")
     ] = "prediction",
     sensitive: Sensitive = None,
+    person: Person = None,
     require_fair: RequireFair = False,
     output: Annotated[
         Path | None,
@@ -167,6 +174,7 @@ def audit(
             prediction=prediction,
             target=target,
             sensitive_features=sensitive,
+            groups=person,
             **given,
         )
         report = present_audit(result, output, overwrite)

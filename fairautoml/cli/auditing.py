@@ -18,10 +18,10 @@ _RECORD = "audit.json"
 def present_audit(audit: Audit, output: Path | None, overwrite: bool) -> Path:
     report = _write(audit, output or unused_path("fairautoml-audit"), overwrite)
     show_notes(audit.notes)
-    for attribute in audit.assessment.attributes:
+    for attribute, status in zip(audit.assessment.attributes, audit.statuses, strict=True):
         for table in attribute.tables:
             _show_groups(attribute.name, table)
-        rows = tables.fairness_rows(attribute, audit.standard)
+        rows = tables.fairness_rows(attribute, audit.standard, status)
         show_table(
             ["metric", "value", "95% interval", "bar"],
             [(r.name, r.value, r.interval, r.bar) for r in rows],
@@ -63,5 +63,7 @@ def _show_groups(title: str, table: GroupTable) -> None:
     show_table(
         header, rows, title if table.label is None else f"{title}: selecting {quote(table.label)}"
     )
+    if table.against:
+        say(tables.impact_key(table))
     if any(row.unjudged and row.figures for row in table.rows):
-        say(f"{tables.THIN} too few rows to judge")
+        say(f"{tables.THIN} too few people to judge")

@@ -12,9 +12,12 @@ from fairautoml.base.names import counted, quote
 from fairautoml.base.options import Options
 from fairautoml.cli.console import progress_bar, say, show_notes, show_table, show_verdict
 from fairautoml.data.files.reading import read_whole
+from fairautoml.data.roles import Roles
+from fairautoml.data.table import given_column
 from fairautoml.model import run_folder
 from fairautoml.report import formats
-from fairautoml.training.problem import Problem, build_problem
+from fairautoml.training.outside_rows import prepare
+from fairautoml.training.problem import Problem
 
 if TYPE_CHECKING:
     from fairautoml.search.record import RunRecord
@@ -27,6 +30,7 @@ class Request:
     data: Path | None
     target: str | None
     sensitive: list[str]
+    person: str | None
     test: Path | None
     output: Path | None
     overwrite: bool
@@ -37,16 +41,14 @@ def run_training(request: Request, options: Options) -> tuple[Path, bool]:
     """Returns the report's path, and whether a fair model was found."""
     if request.output:
         run_folder.check_destination(request.output, request.overwrite)
-    problem = _read_problem(request, options)
+    roles = _read_roles(request)
+    problem, test = prepare(roles, options, read_whole(request.test) if request.test else None)
 
     # The learners load only now, so that bad input is refused at once.
     from fairautoml.report.run import Run
     from fairautoml.report.run_files import write_run
     from fairautoml.search import engine
-    from fairautoml.search.outside_rows import read_outside_rows
 
-    test = read_outside_rows(read_whole(request.test), problem) if request.test else None
-    problem = replace(problem, notes=problem.notes + (test.notes if test else []))
     _introduce(problem, options, target_was_named=request.target is not None)
     with progress_bar() as progress:
         run = Run.of(problem, *engine.train(problem, options, request.started, progress, test))
@@ -66,7 +68,7 @@ def run_training(request: Request, options: Options) -> tuple[Path, bool]:
     return report, bool(run.model().fair)
 
 
-def _read_problem(request: Request, options: Options) -> Problem:
+def _read_roles(request: Request) -> Roles:
     path = request.data
     if path is None:
         say("No data file was given, so this run uses the bundled sample: UCI Adult (CC BY 4.0).")
@@ -80,7 +82,7 @@ def _read_problem(request: Request, options: Options) -> Problem:
             "Name the column to predict with --target."
         )
     features = replace(table, frame=table.frame.drop(columns=outcome.name))
-    return build_problem(features, outcome, sensitive, options)
+    return Roles(features, outcome, sensitive, given_column(request.person, features, "id"))
 
 
 def _introduce(problem: Problem, options: Options, target_was_named: bool) -> None:
@@ -89,6 +91,8 @@ def _introduce(problem: Problem, options: Options, target_was_named: bool) -> No
         counted(len(problem.y), "row"),
         counted(len(problem.encoder.features), "feature"),
     )
+    if problem.sampling.people is not None:
+        rows += f" of {counted(problem.sampling.count(len(problem.y)), 'person')}"
     say(f"Read {rows} and {features}.")
     task = (
         f"{target.task}, {len(target.labels)} classes"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fairautoml.base.arrays import Array
-from fairautoml.base.limits import MIN_SHOWN_ROWS
+from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.base.names import fold, listed, quote, quoted
 from fairautoml.data.table import Column
 
@@ -31,6 +31,21 @@ NUMERIC_BLANKS = BLANKS | {
     "—",
     ".",
 }
+
+# These do in an attribute: they say that a person's group was not given.
+UNSTATED = frozenset(
+    {"unknown", "unk", "not known", "missing", "not available", "not applicable", "no answer"}
+    | {"no response", "unspecified", "undisclosed", "undeclared", "unreported", "unstated"}
+    | {"refused", "declined", "withheld", "don't know", "do not know", "-", "--", "–", "—"}
+    | {f"not {word}" for word in ("stated", "given", "provided", "specified", "disclosed")}
+    | {f"not {word}" for word in ("reported", "recorded", "answered", "declared", "collected")}
+    | {"information not provided", "patient refused", "patient declined", "unknown/invalid"}
+    | {
+        f"{wish} to {verb}"
+        for wish in ("prefer not", "i prefer not", "choose not", "decline", "declined", "refused")
+        for verb in ("say", "answer", "state", "disclose", "specify", "self-identify", "identify")
+    }
+)
 
 _FULL_WIDTH_DIGITS = {0xFEE0 + ord(each): each for each in "0123456789.-%"}
 _PLAIN_NUMBER = re.compile(r"([+-]?\d+)(?:\.(\d+)|,(\d{1,2}|\d{4,}))")
@@ -80,7 +95,8 @@ class Levels:
 
     def without(self, blanks: frozenset[str]) -> "Levels":
         """The same, with further spellings taken as blank."""
-        return self.taking([i for i, name in enumerate(self.names) if fold(name) not in blanks])
+        names = (fold(name).replace("_", " ").replace("’", "'") for name in self.names)
+        return self.taking([i for i, name in enumerate(names) if name not in blanks])
 
     def taking(self, places: list[int]) -> "Levels":
         recode = np.full(len(self.names) + 1, -1)
@@ -111,7 +127,7 @@ def read_levels(column: Column, exact: bool = False) -> Levels:
         recode[places] = level
         if others := sorted({texts[i] for i in places} - {texts[places[0]]}):
             # The note goes in the report, and a rare value might be somebody's name.
-            is_common = sum(sizes[i] for i in places) >= MIN_SHOWN_ROWS
+            is_common = sum(sizes[i] for i in places) >= MIN_SHOWN
             named = f"{quoted(others, 3)} as {quote(texts[places[0]])}"
             merges.append(named if is_common else "spellings of a rare value as one")
     commonest = [places[0] for _, places in ranked]

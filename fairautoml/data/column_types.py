@@ -18,6 +18,7 @@ from fairautoml.data.features import (
     days_since_1970,
 )
 from fairautoml.data.numbers import Numbers, read_numbers
+from fairautoml.data.sampling import Sampling
 from fairautoml.data.table import Column
 
 FEW_VALUES = 20  # up to this many distinct values make classes or groups
@@ -36,15 +37,13 @@ class Typed:
     notes: list[str] = field(default_factory=list)
 
 
-def type_column(column: Column, categorical: bool) -> Typed:
+def type_column(column: Column, categorical: bool, sampling: Sampling) -> Typed:
     if categorical:
-        return _category(column, exact=True)
+        return _category(column, sampling, exact=True)
     numbers = read_numbers(column)
     if holds_numbers(numbers):
-        return _number(column, numbers)
-    if holds_dates(column):
-        return _date(column)
-    return _category(column, exact=False)
+        return _number(column, numbers, sampling)
+    return (holds_dates(column) and _date(column)) or _category(column, sampling, exact=False)
 
 
 def holds_numbers(numbers: Numbers) -> bool:
@@ -62,14 +61,15 @@ def as_values(column: Column) -> pd.Series:
     return pd.Series(numbers.values()) if is_numeric else column.cells
 
 
-def _number(column: Column, numbers: Numbers) -> Typed:
+def _number(column: Column, numbers: Numbers, sampling: Sampling) -> Typed:
     values = numbers.values()
     present = values[~np.isnan(values)]
     ordered = np.sort(present[np.isfinite(present)])
     has_blanks = len(present) < len(values)
     if present.min() == present.max() and not has_blanks:
         return Typed(None, "it has one value only")
-    if _is_row_number(column.name, ordered):
+    by_person = values[sampling.first_rows(len(values))]
+    if _is_row_number(column.name, np.sort(by_person[np.isfinite(by_person)])):
         return Typed(None, "it is a row id")
     centre, spread = _centre_and_spread(ordered)
     is_all_percent = numbers.is_percent.sum() == len(present) and len(ordered) > 0
@@ -108,12 +108,12 @@ def _is_row_number(name: str, ordered: Array) -> bool:
     return bool(values == rows and ordered[-1] < ordered[0] + rows * min(rows / 20, 20))
 
 
-def _date(column: Column) -> Typed:
+def _date(column: Column) -> Typed | None:
     moments, is_unreadable = read_dates(column)
     days = days_since_1970(moments)
     present = days[~np.isnan(days)]
     if not len(present):
-        return _category(column, exact=False)
+        return None
     if len(present) == len(days) and present.min() == present.max():
         return Typed(None, "it has one value only")
     feature = DateFeature(
@@ -127,7 +127,7 @@ def _date(column: Column) -> Typed:
     return Typed(feature, description, stray_notes(column, is_unreadable))
 
 
-def _category(column: Column, exact: bool) -> Typed:
+def _category(column: Column, sampling: Sampling, exact: bool) -> Typed:
     levels = read_levels(column, exact)
     names, filled = levels.names, int(levels.counts.sum())
     blanks = len(levels.codes) - filled
@@ -137,9 +137,12 @@ def _category(column: Column, exact: bool) -> Typed:
         return Typed(None, "it has one value only")
     if not exact and len(names) > FEW_VALUES:
         words = np.mean([len(name.split()) for name in names[:1000]])
-        if words >= 4 and len(names) > 0.5 * filled:
+        people = sampling.headcounts(
+            np.where(levels.codes < 0, len(names), levels.codes), len(names)
+        )[0]
+        if words >= 4 and len(names) > 0.5 * people.sum():
             return Typed(None, "it is free text")
-        if len(names) > 0.9 * filled:
+        if len(names) > 0.9 * people.sum():
             return Typed(None, "it is a row id or a name: nearly every value differs")
     fewest = min(_MIN_LEVEL_ROWS, levels.counts[0]) if len(names) > FEW_VALUES else 1
     kept = min(int((levels.counts >= fewest).sum()), _MAX_LEVELS)

@@ -10,7 +10,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import listed, matches, quote, quoted, resolve
 from fairautoml.base.options import Options
-from fairautoml.data.cells import NUMERIC_BLANKS, key, read_levels
+from fairautoml.data.cells import NUMERIC_BLANKS, UNSTATED, key, read_levels
 from fairautoml.data.column_types import FEW_VALUES, holds_numbers, stray_notes
 from fairautoml.data.numbers import read_numbers
 from fairautoml.data.table import Column
@@ -25,6 +25,7 @@ class Attribute:
     codes: Array  # each row's group; len(groups) where it has none
     cuts: tuple[float, ...] = ()
     underprivileged: tuple[str, ...] = ()
+    is_categorical: bool = False  # every spelling is a group, even "Unknown"
 
     @property
     def sizes(self) -> Array:
@@ -41,7 +42,11 @@ def read_attributes(columns: list[Column], options: Options) -> tuple[list[Attri
         raise FairAutoMLError("--underprivileged and --bands need an attribute. Add --sensitive.")
     bands = {resolve(n, names, "sensitive column"): cuts for n, cuts in options.bands.items()}
     notes: list[str] = []
-    attributes = [read_attribute(column, bands.get(column.name, ()), notes) for column in columns]
+    categorical = {found for name in options.categorical for found in matches(name, names)}
+    attributes = [
+        read_attribute(each, bands.get(each.name, ()), each.name in categorical, notes)
+        for each in columns
+    ]
     marked = [_find_group(text, attributes) for text in options.underprivileged]
     return [
         replace(each, underprivileged=tuple(g for g in each.groups if (each.name, g) in marked))
@@ -49,9 +54,11 @@ def read_attributes(columns: list[Column], options: Options) -> tuple[list[Attri
     ], notes
 
 
-def read_attribute(column: Column, cuts: tuple[float, ...], notes: list[str]) -> Attribute:
+def read_attribute(
+    column: Column, cuts: tuple[float, ...], is_categorical: bool, notes: list[str]
+) -> Attribute:
     numbers = read_numbers(column)
-    is_numeric = holds_numbers(numbers)
+    is_numeric = holds_numbers(numbers) and (bool(cuts) or not is_categorical)
     if cuts and not is_numeric:
         raise FairAutoMLError(f"--bands is for numbers, but {quote(column.name)} holds text.")
     values = numbers.values()
@@ -66,7 +73,13 @@ def read_attribute(column: Column, cuts: tuple[float, ...], notes: list[str]) ->
                 "--bands sets other cut points."
             )
     else:
-        levels = read_levels(column)
+        found = read_levels(column)
+        levels = found if is_categorical else found.without(UNSTATED)
+        if unstated := [name for name in found.names if name not in levels.names]:
+            notes.append(
+                f"In {quote(column.name)}, took {quoted(unstated)} as no value. To judge it as a "
+                "group, name the column with --categorical."
+            )
         if is_numeric:
             levels = levels.without(NUMERIC_BLANKS)
         _check_group_count(column.name, len(levels.names))
@@ -78,7 +91,7 @@ def read_attribute(column: Column, cuts: tuple[float, ...], notes: list[str]) ->
         )
         levels = levels.taking(order)
         codes = np.where(levels.codes < 0, len(order), levels.codes)
-        attribute = Attribute(column.name, levels.names, codes)
+        attribute = Attribute(column.name, levels.names, codes, is_categorical=is_categorical)
         notes += levels.merge_notes(column.name)
     return attribute
 

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
-from fairautoml.base.names import quoted, resolve
+from fairautoml.base.names import quote, quoted, resolve
 
 
 @dataclass
@@ -26,6 +27,10 @@ class Column:
     name: str
     cells: pd.Series
     notation: Notation
+    has_index: bool = False  # one that the user gave it
+
+    def take(self, rows: Array) -> "Column":
+        return replace(self, cells=self.cells.iloc[rows])
 
 
 @dataclass
@@ -34,6 +39,7 @@ class Table:
     source: str
     notation: Notation = field(default_factory=Notation)
     notes: list[str] = field(default_factory=list)
+    has_index: bool = False  # one that the user gave it
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -50,6 +56,13 @@ class Table:
     def column(self, name: str) -> Column:
         name = self.find(name)
         return Column(name, self.frame[name], self.notation)
+
+    def matched(self, column: Column) -> Column:
+        """A column from outside the table, once it is known to fit its rows."""
+        check_matches(
+            replace(column, has_index=column.has_index and self.has_index), self.frame.index
+        )
+        return column
 
     def columns(self, names: Iterable[str]) -> list[Column]:
         return [self.column(name) for name in dict.fromkeys(map(self.find, names))]
@@ -68,7 +81,8 @@ def as_table(data: Any, source: str, names: Sequence[str] = ()) -> Table:
     """A table over Python data, which is never changed. `names` are for data without its own."""
     if isinstance(data, Table):
         return data
-    if not isinstance(data, pd.DataFrame):
+    has_index = isinstance(data, pd.DataFrame)
+    if not has_index:
         data = _as_frame(data, source)
     if names and isinstance(data.columns, pd.RangeIndex):
         if data.shape[1] != len(names):
@@ -80,7 +94,12 @@ def as_table(data: Any, source: str, names: Sequence[str] = ()) -> Table:
     given = data.columns.tolist()
     tidy = column_names(given, source)
     notation = Notation(*data.attrs.get("notation", ()))  # left there by read_table
-    return Table(data if tidy == given else data.set_axis(tidy, axis=1), source, notation)
+    return Table(
+        data if tidy == given else data.set_axis(tidy, axis=1),
+        source,
+        notation,
+        has_index=has_index,
+    )
 
 
 def _as_frame(data: Any, source: str) -> pd.DataFrame:
@@ -104,21 +123,43 @@ def _as_frame(data: Any, source: str) -> pd.DataFrame:
 
 def as_column(values: Any, default_name: str) -> Column:
     """One column of Python data, matched to other columns by position."""
-    if not isinstance(values, pd.Series):
+    has_index = isinstance(values, pd.Series)
+    if not has_index:
         array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
         if array.ndim != 1:
             raise FairAutoMLError(f"{default_name} should be a 1d array, got shape {array.shape}.")
         values = pd.Series(array).infer_objects()
     name = default_name if values.name is None else str(values.name)
-    return Column(name, values, Notation(*values.attrs.get("notation", ())))
+    return Column(name, values, Notation(*values.attrs.get("notation", ())), has_index)
 
 
-def check_length(column: Column, rows: int) -> None:
-    if len(column.cells) != rows:
+def check_matches(column: Column, index: pd.Index) -> None:
+    """Columns are matched by position, so one with the same labels in another order is a trap."""
+    own = column.cells.index
+    if len(own) != len(index):
         raise FairAutoMLError(
-            f"{column.name} must have one value for each of the {rows:,} rows, "
-            f"got {len(column.cells):,}."
+            f"{column.name} must have one value for each of the {len(index):,} rows, "
+            f"got {len(own):,}."
         )
+    if (
+        column.has_index
+        and not own.equals(index)
+        and own.isin(index).all()
+        and index.isin(own).all()
+    ):
+        raise FairAutoMLError(
+            f"{quote(column.name)} has the table's index labels in another order. To match by "
+            "label, pass it as .loc[X.index]; to match by position, pass it as .to_numpy()."
+        )
+
+
+def given_column(given: Any, table: Table, keyword: str) -> Column | None:
+    """The column meant by a keyword that takes a name, or the values themselves."""
+    if given is None or isinstance(given, str):
+        return None if given is None else table.column(given)
+    if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
+        given = given.iloc[:, 0]
+    return table.matched(as_column(given, keyword))
 
 
 def sensitive_columns(given: Any, table: Table) -> list[Column]:
@@ -139,6 +180,5 @@ def sensitive_columns(given: Any, table: Table) -> list[Column]:
         columns = as_table(given, "sensitive_features", names).columns(names)
     else:
         columns = [as_column(given, "sensitive_features")]
-    for column in columns:
-        check_length(column, len(table))
-    return columns
+    has_index = isinstance(given, pd.DataFrame | pd.Series)
+    return [table.matched(replace(column, has_index=has_index)) for column in columns]

@@ -13,6 +13,7 @@ from fairautoml.data.cells import NUMERIC_BLANKS, Levels, as_text, key, read_lev
 from fairautoml.data.column_types import FEW_VALUES, holds_numbers
 from fairautoml.data.numbers import first_unreadable, read_numbers
 from fairautoml.data.table import Column
+from fairautoml.data.yes_and_no import yes_of
 
 Label = str | bool | int | float
 
@@ -51,11 +52,16 @@ class Target:
 
 
 def read_target(
-    column: Column, task: str | None, positive: str | None, as_given: bool = False
+    column: Column,
+    task: str | None,
+    positive: str | None,
+    as_given: bool = False,
+    may_guess: bool = True,
 ) -> tuple[Target, Array, list[str]]:
     """The target, each row's class code or number (NaN if blank), and notes for the user.
 
     `task` may also be "classification". `as_given` keeps labels exactly as they are.
+    `may_guess` takes the rarer of two labels as positive, if their words do not tell.
     """
     numbers = read_numbers(column)
     is_numeric = holds_numbers(numbers)
@@ -76,7 +82,14 @@ def read_target(
     labels = _labels(levels, as_given)
     order = sorted(range(len(labels)), key=lambda i: (isinstance(labels[i], str), labels[i]))
     if found == "binary":
-        chosen = _positive(column, levels, positive, order)
+        chosen = _positive(column, levels, positive)
+        if chosen is None and not may_guess:
+            raise FairAutoMLError(
+                f"Which of {quoted(levels.names)} in {quote(column.name)} counts as selected? "
+                "Name it with --positive."
+            )
+        if chosen is None:
+            chosen = min(reversed(order), key=lambda place: levels.counts[place])
         order = [1 - chosen, chosen]
     elif positive is not None:
         raise FairAutoMLError(_no_positive(column, found))
@@ -145,13 +158,10 @@ def _labels(levels: Levels, as_given: bool) -> list[Label]:
     return list(levels.names)
 
 
-def _positive(column: Column, levels: Levels, asked: str | None, order: list[int]) -> int:
+def _positive(column: Column, levels: Levels, asked: str | None) -> int | None:
     keys = [key(name) for name in levels.names]
     if asked is not None:
         if keys.count(key(asked.strip())) == 1:
             return keys.index(key(asked.strip()))
         return levels.names.index(resolve(asked, levels.names, "label", quote(column.name)))
-    for usual in ("1", "true", "yes"):
-        if usual in keys:
-            return keys.index(usual)
-    return min(reversed(order), key=lambda place: levels.counts[place])
+    return yes_of(*levels.names)

@@ -10,9 +10,10 @@ from fairautoml.base.status import Status
 from fairautoml.data.groups import Attribute, intersect
 from fairautoml.metrics import curves
 from fairautoml.metrics.curves import Series
-from fairautoml.metrics.fairness import Z_95, Fairness, overall_status, worst_of
+from fairautoml.metrics.fairness import Fairness, measure, overall_status, worst_of
 from fairautoml.metrics.groups import AttributeFigures, GroupTable, attribute_figures, group_tables
 from fairautoml.metrics.outcomes import Outcomes
+from fairautoml.metrics.pairs import Z_95
 from fairautoml.metrics.performance import Ranking, decision_metrics, regression_metrics
 from fairautoml.metrics.tally import Tally
 
@@ -30,8 +31,10 @@ class Performance:
 @dataclass(frozen=True)
 class Assessment:
     rows: int
+    people: int
     loss: float | None
     loss_margin: float | None  # half of the loss's 95% interval
+    share_selected: float  # of two classes
     flaw: str | None
     fairness: float | None  # at the worst attribute
     status: Status
@@ -39,53 +42,60 @@ class Assessment:
     attributes: list[AttributeFigures]
     calibration: dict[str, list[Series]]
     intersections: list[GroupTable]
+    failing_combination: Fairness | None  # if one clearly misses the bar
 
     def by_attribute(self, standard: Standard) -> list[Fairness]:
         return [attribute.fairness[standard.metric.key] for attribute in self.attributes]
+
+    def misses(self, standard: Standard) -> list[bool]:
+        """For each attribute. Rows too few to judge are no miss."""
+        is_flawed = self.flaw is not None and self.people >= 2 * standard.min_group
+        return [
+            is_flawed or bool(f.gap and not f.status.meets) for f in self.by_attribute(standard)
+        ]
+
+    def statuses(self, standard: Standard, check: "Assessment | None" = None) -> list[Status]:
+        """For each attribute. A miss in `check` makes it unfair; a pass there rescues nothing."""
+        own = [overall_status([each], self.flaw) for each in self.by_attribute(standard)]
+        missed = check.misses(standard) if check else [False] * len(own)
+        return [Status.UNFAIR if miss else each for each, miss in zip(own, missed, strict=True)]
 
 
 def assess(outcomes: Outcomes, attributes: list[Attribute], standard: Standard) -> Assessment:
     figures = [attribute_figures(Tally(each, outcomes), standard) for each in attributes]
     judged = [each.fairness[standard.metric.key] for each in figures]
     flaw, chances = outcomes.flaw, outcomes.probabilities
+    loss, error = outcomes.loss_and_error or (None, None)
+    combined = _combined(outcomes, attributes)
+    of_combinations = measure(combined, standard) if combined else Fairness(None)
     return Assessment(
         rows=len(outcomes.predicted),
-        loss=outcomes.loss,
-        loss_margin=_loss_margin(outcomes),
+        people=outcomes.sampling.count(len(outcomes.predicted)),
+        loss=loss,
+        loss_margin=error and Z_95 * error,
+        share_selected=outcomes.share_selected,
         flaw=flaw,
         fairness=worst_of(judged, standard.metric),
         status=overall_status(judged, flaw),
-        performance=_performance(outcomes),
+        performance=_performance(outcomes.known),
         attributes=figures,
         calibration={
             each.name: curves.calibration(each, outcomes, chances)
             for each in attributes
             if chances is not None
         },
-        intersections=_intersections(outcomes, attributes, standard),
+        intersections=group_tables(combined, standard) if combined and _can_list(combined) else [],
+        failing_combination=of_combinations if of_combinations.clearly_misses(standard) else None,
     )
 
 
-def _loss_margin(outcomes: Outcomes) -> float | None:
-    loss, truth = outcomes.loss, outcomes.truth
-    if not loss or truth is None:
-        return None
-    if outcomes.probabilities is None:
-        by_row = (truth - outcomes.predicted) ** 2 / (2 * loss)
-    else:
-        by_row = np.log(outcomes.probabilities[np.arange(len(truth)), truth].clip(1e-15))
-    return float(Z_95 * by_row.std() / np.sqrt(len(truth)))
+def _combined(outcomes: Outcomes, attributes: list[Attribute]) -> Tally | None:
+    return Tally(intersect(attributes), outcomes) if len(attributes) > 1 else None
 
 
-def _intersections(
-    outcomes: Outcomes, attributes: list[Attribute], standard: Standard
-) -> list[GroupTable]:
-    if len(attributes) < 2:
-        return []
-    combined = intersect(attributes)
-    if len(combined.groups) * max(1, len(outcomes.compared_classes)) > _MAX_INTERSECTION_ROWS:
-        return []
-    return group_tables(Tally(combined, outcomes), standard)
+def _can_list(combined: Tally) -> bool:
+    tables = max(1, len(combined.outcomes.compared_classes))
+    return len(combined.attribute.groups) * tables <= _MAX_INTERSECTION_ROWS
 
 
 def _performance(outcomes: Outcomes) -> Performance:
@@ -97,6 +107,7 @@ def _performance(outcomes: Outcomes) -> Performance:
     confusion = np.bincount(truth * count + predicted, minlength=count**2).reshape(count, count)
     if outcomes.probabilities is None:
         return Performance(decision_metrics(confusion), confusion=confusion.tolist())
+    loss, _ = outcomes.loss_and_error or (None, None)
     rankings = {
         outcomes.labels[label]: Ranking.of(truth == label, outcomes.probabilities[:, label])
         for label in outcomes.compared_classes
@@ -104,7 +115,7 @@ def _performance(outcomes: Outcomes) -> Performance:
     areas = [area for ranking in rankings.values() if (area := ranking.auc) is not None]
     drawn = [curves.roc_and_precision_recall(ranking, name) for name, ranking in rankings.items()]
     return Performance(
-        {"logloss": outcomes.loss, "auc": float(np.mean(areas)) if areas else None}
+        {"logloss": loss, "auc": float(np.mean(areas)) if areas else None}
         | decision_metrics(confusion),
         rankings[outcomes.labels[1]].best_values() if count == 2 else {},
         confusion.tolist(),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.base.limits import MIN_SHOWN_ROWS
+from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.data.groups import Attribute
 from fairautoml.metrics.dependence import discretize
 from fairautoml.metrics.outcomes import Outcomes
@@ -30,10 +30,10 @@ def rounded(values: Array, digits: int = 4) -> list[float]:
 
 def roc_and_precision_recall(ranking: Ranking, name: str) -> tuple[Series, Series]:
     selected = ranking.tp + ranking.fp
-    step = max(selected[-1] / _CURVE_POINTS, 2 * MIN_SHOWN_ROWS)
+    step = max(selected[-1] / _CURVE_POINTS, 2 * MIN_SHOWN)
     # Closer together at the top, where a rare class's whole curve lies.
     wanted = np.append(step * 0.5 ** np.arange(1, 5), np.arange(step, selected[-1], step))
-    wanted = np.append(wanted[wanted >= 2 * MIN_SHOWN_ROWS], selected[-1])
+    wanted = np.append(wanted[wanted >= 2 * MIN_SHOWN], selected[-1])
     places = np.unique(np.searchsorted(selected, wanted))
     recall = rounded(ranking.tp[places] / max(ranking.tp[-1], 1))
     false_alarms = rounded(ranking.fp[places] / max(ranking.fp[-1], 1))
@@ -44,7 +44,7 @@ def roc_and_precision_recall(ranking: Ranking, name: str) -> tuple[Series, Serie
 def binned_means(name: str, x: Array, y: Array, bins: int, with_band: bool = False) -> Series:
     codes = discretize(x, max(1, bins))
     counts = np.bincount(codes)
-    shown = np.flatnonzero(counts >= MIN_SHOWN_ROWS)
+    shown = np.flatnonzero(counts >= MIN_SHOWN)
     digits = 6 if with_band else 4
     means = [rounded(np.bincount(codes, each)[shown] / counts[shown], digits) for each in (x, y)]
     if not with_band:
@@ -72,5 +72,5 @@ def residual_histogram(truth: Array, predicted: Array) -> Series:
     reach = 3.5 * residuals.std() or 1.0
     edges = residuals.mean() + np.linspace(-reach, reach, 29)
     counts, _ = np.histogram(np.clip(residuals, edges[0], edges[-1]), edges)
-    shown = counts >= MIN_SHOWN_ROWS
+    shown = counts >= MIN_SHOWN
     return Series("Residuals", rounded((edges[:-1] + edges[1:])[shown] / 2), counts[shown].tolist())

@@ -8,6 +8,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.metrics.scores import probabilities
 
 _RARE_SHARE = 0.1
+_SHARE_LEEWAY = 0.25  # of the smaller side, selected or not
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Rule:
 
     cutoff: float | None = None
     share: float | None = None
+    keeps_share: bool = True  # whether a mitigation must select about as many as its twin
 
     @classmethod
     def for_target(cls, y: Array, classes: int, cutoff: float | None) -> "Rule":
@@ -31,6 +33,13 @@ class Rule:
         if self.share is None:
             return self.cutoff
         return _cutoff_selecting(self.share, probabilities(scores)[:, 1])
+
+    def share_limits(self, twin_share: float) -> tuple[float, float]:
+        """The least and the most that a mitigated model may select."""
+        leeway = _SHARE_LEEWAY * min(twin_share, 1 - twin_share)
+        if self.cutoff is None or not self.keeps_share or not leeway:
+            return 0.0, 1.0
+        return twin_share - leeway, twin_share + leeway
 
 
 def decide(chances: Array, cutoff: float | None) -> Array:

@@ -1,5 +1,6 @@
 """How strongly two columns depend on each other, from their table of counts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from fairautoml.base.arrays import Array
 from fairautoml.data.column_types import as_values
-from fairautoml.data.table import as_column, check_length
+from fairautoml.data.table import as_column, check_matches
 
 _BINS = 10
 _MAX_POOLED_LEVELS = 30
@@ -34,7 +35,9 @@ def maximal_correlation(a: Any, b: Any) -> float:
     1.0
     """
     first, second = as_column(a, "a"), as_column(b, "b")
-    check_length(second, len(first.cells))
+    check_matches(
+        replace(second, has_index=first.has_index and second.has_index), first.cells.index
+    )
     return float(
         table_correlation(crosstab(*(discretize(as_values(each)) for each in (first, second))))
     )

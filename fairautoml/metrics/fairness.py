@@ -1,12 +1,11 @@
 """A fairness metric and its 95% interval, from the groups' rates.
 
-A metric is the worst of many pairs, so its interval is built from the pairs' intervals (by the
-method of variance estimates recovery). The hopeful end allows for the number of pairs, and so it
-reaches perfect parity when the groups are alike.
+A metric is the worst of many pairs, so its interval is built from the pairs' intervals. The
+hopeful end allows for the number of pairs, and so it reaches perfect parity when the groups are
+alike.
 """
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
@@ -14,11 +13,16 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.rates import Rate
 from fairautoml.base.standard import Metric, Standard
 from fairautoml.base.status import Status
-from fairautoml.metrics.pairs import Comparison, comparisons
-from fairautoml.metrics.tally import GroupRate, Tally, divide
-
-_TAIL = 0.025
-Z_95 = NormalDist().inv_cdf(1 - _TAIL)
+from fairautoml.metrics.estimates import GroupRate, divide
+from fairautoml.metrics.pairs import (
+    Z_95,
+    Comparison,
+    cautious_ends,
+    comparisons,
+    hopeful_ends,
+    z_for,
+)
+from fairautoml.metrics.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -37,22 +41,32 @@ class Fairness:
     low: float | None = None
     high: float | None = None
     status: Status = Status.UNFAIR
-    gap: Gap | None = None
+    gap: Gap | None = None  # None if no rate can be judged
+
+    def clearly_misses(self, standard: Standard) -> bool:
+        hopeful = self.high if standard.metric.is_ratio else self.low
+        return hopeful is not None and not standard.meets(hopeful)
 
 
 def measure(tally: Tally, standard: Standard, labels: list[int] | None = None) -> Fairness:
     metric = standard.metric
     compared = comparisons(tally, standard, labels)
-    values = [_value(each, metric) for each in compared]
-    if not values:
+    if not compared:
         return Fairness(None)
-    # Both put NaN first: one undefined rate leaves the metric undefined.
-    worst = int(np.argmin(values) if metric.is_ratio else np.argmax(values))
-    gap, value = _gap(tally, compared[worst]), values[worst]
-    if np.isnan(value):
+    # The lowest ratio or the largest difference.
+    worst_in = min if metric.is_ratio else max
+    values = [_pair_values(each, metric) for each in compared]
+    value, place = worst_in(((worst_in(v), n) for n, v in enumerate(values)), key=lambda x: x[0])
+    worst = compared[place]
+    gap = _gap(tally, worst.rates, worst.pairs[(values[place] == value).argmax()])
+    if metric.is_ratio and _selects_nobody(tally, compared):
         return Fairness(None, gap=gap)
-    low, high = _interval(compared, metric)
-    low, high = min(low, value), max(high, value)
+    z = z_for(sum(len(each.pairs) // 2 for each in compared))
+    value = float(min(value, 1) if metric.is_ratio else max(value, 0))
+    cautious = worst_in(worst_in(cautious_ends(c.rates, c.pairs, Z_95, metric)) for c in compared)
+    hopeful = worst_in(worst_in(hopeful_ends(c.rates, c.pairs, z, metric)) for c in compared)
+    low, high = (cautious, hopeful) if metric.is_ratio else (hopeful, cautious)
+    low, high = float(min(low, value)), float(max(high, value))
     status = Status.BORDERLINE if standard.meets(value) else Status.UNFAIR
     if standard.meets(low if metric.is_ratio else high):
         status = Status.FAIR
@@ -71,36 +85,21 @@ def worst_of(figures: list[Fairness], metric: Metric) -> float | None:
     return min(values) if metric.is_ratio else max(values)
 
 
-def _value(comparison: Comparison, metric: Metric) -> float:
-    rates = comparison.rates.values[comparison.groups]
-    return float(divide(rates.min(), rates.max()) if metric.is_ratio else np.ptp(rates))
-
-
-def _gap(tally: Tally, comparison: Comparison) -> Gap:
-    rates, groups = comparison.rates, comparison.groups
-    order = groups[np.argsort(rates.values[groups], kind="stable")]
-    label = None if rates.label is None else tally.outcomes.labels[rates.label]
-    return Gap(rates.rate, label, *(tally.attribute.groups[order[end]] for end in (0, -1)))
-
-
-def _interval(compared: list[Comparison], metric: Metric) -> tuple[float, float]:
-    pairs = sum(len(each.pairs) // 2 for each in compared)
-    cautious, hopeful = (
-        np.concatenate([_least_by_pair(each.rates, each.pairs, z, metric) for each in compared])
-        for z in (Z_95, NormalDist().inv_cdf(1 - _TAIL / pairs))
-    )
-    if metric.is_ratio:
-        return float(cautious.min()), 1 / max(1.0, float(hopeful.max()))
-    return max(0.0, float(hopeful.max())), float(-cautious.min())
-
-
-def _least_by_pair(rate: GroupRate, pairs: Array, z: float, metric: Metric) -> Array:
-    """For each ordered pair (a, b), the lower bound of a / b or of a - b."""
-    first, second = pairs.T
-    low, high = rate.bounds(z)
-    a, b = rate.values[first], rate.values[second]
-    a_doubt, b_doubt = (a - low[first]) ** 2, (high[second] - b) ** 2
+def _pair_values(comparison: Comparison, metric: Metric) -> Array:
+    first, second = comparison.rates.values[comparison.pairs.T]
     if not metric.is_ratio:
-        return a - b - np.sqrt(a_doubt + b_doubt)
-    root = np.sqrt(np.maximum((a * b) ** 2 - (a * a - a_doubt) * (b * b - b_doubt), 0))
-    return np.nan_to_num(divide(a * a - a_doubt, a * b + root))
+        return second - first
+    # Rates that are both 0 are equal, as in fairlearn.
+    return np.where(second > 0, divide(first, second), np.where(first > 0, np.inf, 1))
+
+
+def _selects_nobody(tally: Tally, compared: list[Comparison]) -> bool:
+    return any(
+        each.rates.label is not None and not tally.confusion[each.groups, :, each.rates.label].any()
+        for each in compared
+    )
+
+
+def _gap(tally: Tally, rates: GroupRate, pair: Array) -> Gap:
+    label = None if rates.label is None else tally.outcomes.labels[rates.label]
+    return Gap(rates.rate, label, *(tally.attribute.groups[group] for group in pair))

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.base.limits import MIN_SHOWN_ROWS
+from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.base.names import counted, quote, quoted
 from fairautoml.base.rates import FALSE_POSITIVE, RATES, TRUE_POSITIVE, Rate
 from fairautoml.base.standard import LOSS_DIFFERENCE, METRICS, Standard
 from fairautoml.base.status import Status
 from fairautoml.data.groups import UNKNOWN
+from fairautoml.metrics.caveats import Caveats, find_caveats
 from fairautoml.metrics.dependence import crosstab, discretize, mutual_information
-from fairautoml.metrics.fairness import Z_95, Fairness, measure
-from fairautoml.metrics.pairs import compare, is_rare_class
+from fairautoml.metrics.estimates import GroupRate, divide
+from fairautoml.metrics.fairness import Fairness, measure
+from fairautoml.metrics.pairs import Z_95, compare, is_rare_class, judged_groups, large_groups
 from fairautoml.metrics.performance import defined, regression_metrics
-from fairautoml.metrics.tally import GroupRate, Tally, divide
+from fairautoml.metrics.tally import Tally
 
 OVERALL = "Overall"
 _COMPLEMENTS = {TRUE_POSITIVE.key: "fnr", FALSE_POSITIVE.key: "tnr"}
@@ -26,6 +28,7 @@ class GroupRow:
     name: str
     kind: str  # "overall", "group", or "unknown" for the rows with no value
     samples: int
+    people: int
     underprivileged: bool = False
     figures: dict[str, float | None] = field(default_factory=dict)  # empty for a tiny group
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
@@ -36,6 +39,7 @@ class GroupRow:
 class GroupTable:
     label: str | None  # the class that counts as selected; None for a regression
     rows: list[GroupRow]
+    against: str | None = None  # the group that the impact ratio is measured against
 
     @property
     def groups(self) -> list[GroupRow]:
@@ -65,6 +69,7 @@ class AttributeFigures:
     tables: list[GroupTable]
     standings: dict[str, Standing | None]
     not_judged: list[str]
+    caveats: Caveats
 
     def table(self, label: str | None) -> GroupTable:
         return next(table for table in self.tables if table.label == label)
@@ -90,6 +95,7 @@ def attribute_figures(tally: Tally, standard: Standard) -> AttributeFigures:
         tables=group_tables(tally, standard),
         standings={name: _standing(tally, standard, name) for name in attribute.underprivileged},
         not_judged=_not_judged(tally, standard),
+        caveats=find_caveats(tally, standard),
     )
 
 
@@ -100,14 +106,16 @@ def group_tables(tally: Tally, standard: Standard) -> list[GroupTable]:
     for label in tally.outcomes.compared_classes:
         rates = tally.rates(measured, [label])
         columns = share_columns(tally, label)
-        judged = compare(tally, rates[0], standard).groups
-        highest = columns["selection"][judged].max(initial=0)
-        columns["over_highest"] = divide(columns["selection"], highest)
+        large, selection = large_groups(rates[0], standard), columns["selection"]
+        top = large[selection[large].argmax()] if len(large) else None
+        columns["selected"] = tally.confusion[:, :, label].sum(axis=1)
+        columns["impact_ratio"] = divide(selection, 0 if top is None else selection[top])
         figures = [
             {name: defined(values[entry]) for name, values in columns.items()}
-            for entry in range(len(tally.sizes))
+            for entry in range(len(tally.rows))
         ]
-        tables.append(_table(tally, standard, tally.outcomes.labels[label], rates, figures))
+        table = _table(tally, standard, tally.outcomes.labels[label], rates, figures)
+        tables.append(replace(table, against=None if top is None else tally.attribute.groups[top]))
     return tables
 
 
@@ -121,17 +129,19 @@ def share_columns(tally: Tally, label: int) -> dict[str, Array]:
     if tally.outcomes.truth is not None:
         tp, fp, fn, tn = tally.counts(label)
         columns |= {
-            "accuracy": divide(tp + tn, tally.sizes),
+            "accuracy": divide(tp + tn, tp + fp + fn + tn),
             "fnr": divide(fn, tp + fn),
             "tnr": divide(tn, fp + tn),
-            "base": divide(tp + fn, tally.sizes),
+            "base": divide(tp + fn, tp + fp + fn + tn),
         }
     return columns
 
 
 def _regression_figures(tally: Tally) -> list[dict[str, float | None]]:
-    truth, predicted = np.asarray(tally.outcomes.truth), tally.outcomes.predicted
-    members: list[Array] = np.split(np.argsort(tally.attribute.codes), np.cumsum(tally.sizes[:-2]))
+    known, codes = tally.outcomes.known, tally.attribute.codes[tally.outcomes.is_known]
+    truth, predicted = np.asarray(known.truth), known.predicted
+    ends = np.cumsum(np.bincount(codes, minlength=len(tally.rows))[:-2])
+    members: list[Array] = np.split(np.argsort(codes), ends)
     by_group = [regression_metrics(truth[rows], predicted[rows]) for rows in members]
     return [*by_group, regression_metrics(truth, predicted)]
 
@@ -143,7 +153,7 @@ def _table(
     rates: list[GroupRate],
     figures: list[dict[str, float | None]],
 ) -> GroupTable:
-    attribute, count = tally.attribute, len(tally.attribute.groups)
+    attribute, people, count = tally.attribute, tally.people, len(tally.attribute.groups)
     bounds = {each.rate.key: each.bounds(Z_95) for each in rates}
     judged = {each.rate.key: compare(tally, each, standard).groups.tolist() for each in rates}
     for key, complement in _COMPLEMENTS.items():
@@ -152,12 +162,12 @@ def _table(
             judged[complement] = judged[key]
 
     def row(entry: int, name: str, kind: str) -> GroupRow:
-        samples, is_group = int(tally.sizes[entry]), kind == "group"
-        shown = samples >= MIN_SHOWN_ROWS
+        is_group, shown = kind == "group", people[entry] >= MIN_SHOWN
         return GroupRow(
             name,
             kind,
-            samples,
+            int(tally.rows[entry]),
+            int(people[entry]),
             underprivileged=is_group and name in attribute.underprivileged,
             figures=figures[entry] if shown else {},
             intervals={
@@ -169,7 +179,7 @@ def _table(
         )
 
     rows = [row(entry, name, "group") for entry, name in enumerate(attribute.groups)]
-    unknown = [row(count, UNKNOWN, "unknown")] if tally.sizes[count] else []
+    unknown = [row(count, UNKNOWN, "unknown")] if people[count] else []
     return GroupTable(label, [row(count + 1, OVERALL, "overall"), *rows, *unknown])
 
 
@@ -179,7 +189,7 @@ def _standing(tally: Tally, standard: Standard, name: str) -> Standing | None:
     standings = []
     for rate in tally.rates(standard.metric.rates[:1]):
         groups = compare(tally, rate, standard).groups
-        groups = groups[rate.rows[groups] >= MIN_SHOWN_ROWS]
+        groups = groups[rate.people[groups] >= MIN_SHOWN]
         if own not in groups or len(groups) < 2:
             continue
         service = rate.rate.direction * rate.values
@@ -196,10 +206,11 @@ def _standing(tally: Tally, standard: Standard, name: str) -> Standing | None:
 
 def _not_judged(tally: Tally, standard: Standard) -> list[str]:
     names, labels, least = tally.attribute.groups, tally.outcomes.labels, standard.min_group
-    is_small = tally.sizes[:-2] < least
+    is_small = tally.people[:-2] < least
+    is_judged = np.isin(np.arange(len(names)), judged_groups(tally, standard))
     found = [
-        f"{quote(names[group])} ({counted(int(tally.sizes[group]), 'row')})"
-        for group in np.flatnonzero(is_small)
+        f"{quote(names[group])} ({counted(int(tally.people[group]), 'person')})"
+        for group in np.flatnonzero(is_small & ~is_judged)
     ]
     for rate in tally.rates(standard.metric.rates):
         of_class = (
@@ -210,6 +221,9 @@ def _not_judged(tally: Tally, standard: Standard) -> list[str]:
         if rate.label is not None and is_rare_class(tally, rate.label, standard):
             rows = counted(int(tally.confusion[-1, :, rate.label].sum()), "row")
             found.append(f"the class {quote(labels[rate.label])} (predicted for {rows})")
-        elif thin := [names[g] for g in np.flatnonzero((rate.rows[:-2] < least) & ~is_small)]:
+        continue
+        is_thin = (rate.people[:-2] < least) & (~is_small | is_judged)
+        is_thin[compare(tally, rate, standard).groups] = False
+        if thin := [names[group] for group in np.flatnonzero(is_thin)]:
             found.append(f"the {rate.rate.name}{of_class} of {quoted(thin, len(thin))}")
     return list(dict.fromkeys(found))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.base.limits import MIN_SHOWN_ROWS
+from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.data.features import CategoryFeature, Encoder, Feature, NumberFeature
 from fairautoml.metrics.curves import binned_means, rounded
 
@@ -53,12 +53,12 @@ def _dependence(
     if isinstance(feature, CategoryFeature):
         codes = encoded.astype(int)
         counts = np.bincount(codes)
-        shown = np.flatnonzero(counts >= MIN_SHOWN_ROWS)[:_MAX_BINS]
+        shown = np.flatnonzero(counts >= MIN_SHOWN)[:_MAX_BINS]
         means = np.bincount(codes, values)[shown] / counts[shown]
         names = [level or "(blank)" for level in feature.levels] + ["(other)"]
         return [names[code] for code in shown[np.argsort(means)]], rounded(np.sort(means))
     known = ~np.isnan(encoded)
-    bins = min(_MAX_BINS, int(known.sum()) // (2 * MIN_SHOWN_ROWS))
+    bins = min(_MAX_BINS, int(known.sum()) // (2 * MIN_SHOWN))
     series = binned_means("", encoded[known].astype(float), values[known], bins)
     if isinstance(feature, NumberFeature):
         return rounded(np.array(series.x) * feature.spread + feature.centre, 6), series.y

@@ -2,13 +2,28 @@
 
 from dataclasses import dataclass
 from itertools import permutations
+from statistics import NormalDist
 
 import numpy as np
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.limits import MIN_SHOWN
+from fairautoml.base.names import listed, quote, quoted
 from fairautoml.base.standard import Metric, Standard
+from fairautoml.metrics.estimates import GroupRate, divide
 from fairautoml.metrics.outcomes import Outcomes
-from fairautoml.metrics.tally import GroupRate, Tally
+from fairautoml.metrics.tally import Tally
+
+_TAIL = 0.025
+
+
+def z_for(tests: int) -> float:
+    """The standard errors in a 95% interval that allows for so many looks."""
+    return NormalDist().inv_cdf(1 - _TAIL / max(1, tests))
+
+
+Z_95 = z_for(1)
 
 
 @dataclass(frozen=True)
@@ -31,13 +46,58 @@ def comparisons(
 
 def compare(tally: Tally, rates: GroupRate, standard: Standard) -> Comparison:
     groups = large_groups(rates, standard)
+    small = np.flatnonzero(
+        (rates.people[:-2] >= MIN_SHOWN) & (rates.people[:-2] < standard.min_group)
+    )
+    groups = np.union1d(groups, clearly_apart(rates, small, groups, standard))
     if len(groups) < 2 or is_rare_class(tally, rates.label, standard):
         groups = groups[:0]
     return Comparison(rates, groups, pairs_of(groups))
 
 
+def judged_groups(tally: Tally, standard: Standard) -> Array:
+    """The groups that are large enough, and the small ones that count all the same."""
+    counted = [each.groups for each in comparisons(tally, standard)]
+    return np.unique(
+        np.concatenate([np.flatnonzero(tally.people[:-2] >= standard.min_group), *counted])
+    )
+
+
 def large_groups(rates: GroupRate, standard: Standard) -> Array:
-    return np.flatnonzero(rates.rows[:-2] >= standard.min_group)
+    return np.flatnonzero(rates.people[:-2] >= standard.min_group)
+
+
+def clearly_apart(rates: GroupRate, doubted: Array, others: Array, standard: Standard) -> Array:
+    """Those of `doubted` that miss the bar beside one of `others`, even at the hopeful end."""
+    if not len(doubted) or not len(others):
+        return doubted[:0]
+    pairs = pairs_of(np.concatenate([doubted, others]))
+    pairs = pairs[np.isin(pairs, doubted).sum(axis=1) == 1]
+    ends = hopeful_ends(rates, pairs, z_for(len(doubted) * len(others)), standard.metric)
+    return np.intersect1d(doubted, pairs[[not standard.meets(each) for each in ends]])
+
+
+def cautious_ends(rates: GroupRate, pairs: Array, z: float, metric: Metric) -> Array:
+    """For each pair, the end of its ratio's or its difference's interval that is least fair."""
+    least = _least(rates, pairs, z, metric)
+    return least if metric.is_ratio else -least
+
+
+def hopeful_ends(rates: GroupRate, pairs: Array, z: float, metric: Metric) -> Array:
+    least = _least(rates, pairs[:, ::-1], z, metric)
+    return 1 / np.maximum(least, 1) if metric.is_ratio else np.maximum(least, 0)
+
+
+def _least(rates: GroupRate, pairs: Array, z: float, metric: Metric) -> Array:
+    """The lower bound of a / b or of a - b, by the method of variance estimates recovery."""
+    first, second = pairs.T
+    low, high = rates.bounds(z)
+    a, b = rates.values[first], rates.values[second]
+    a_doubt, b_doubt = (a - low[first]) ** 2, (high[second] - b) ** 2
+    if not metric.is_ratio:
+        return a - b - np.sqrt(a_doubt + b_doubt)
+    root = np.sqrt(np.maximum((a * b) ** 2 - (a * a - a_doubt) * (b * b - b_doubt), 0))
+    return np.nan_to_num(divide(a * a - a_doubt, a * b + root))
 
 
 def pairs_of(groups: Array) -> Array:
@@ -56,3 +116,28 @@ def compared_outcomes(metric: Metric, outcomes: Outcomes) -> Array:
     rates = [(rate, label) for rate in metric.rates for label in outcomes.compared_classes]
     classes = range(len(outcomes.labels))
     return np.array([any(rate.covers(each, label) for rate, label in rates) for each in classes])
+
+
+def check_judgeable(tally: Tally, standard: Standard, counts_small_groups: bool) -> None:
+    """A small group counts only by how a model treats it, which is not known before training."""
+    attribute = tally.attribute
+    compared = [
+        each.groups if counts_small_groups else large_groups(each.rates, standard)
+        for each in comparisons(tally, standard)
+    ]
+    judged = {attribute.groups[group] for each in compared if len(each) > 1 for group in each}
+    need = f"{standard.min_group} people" + " of one outcome" * (not standard.metric.is_of_everyone)
+    if not judged:
+        sizes = [
+            f"{quote(g)} ({n:,})" for g, n in zip(attribute.groups, tally.people, strict=False)
+        ]
+        raise FairAutoMLError(
+            f"The attribute {quote(attribute.name)} cannot be judged: that takes two groups with "
+            f"{need} each, and it has {listed(sizes) or 'none'}. "
+            "Add rows, merge groups or lower --min-group."
+        )
+    if unjudged := [group for group in attribute.underprivileged if group not in judged]:
+        raise FairAutoMLError(
+            f"The underprivileged group {quoted(unjudged)} cannot be judged: it has fewer than "
+            f"{need}. Add rows, merge it with another group or lower --min-group."
+        )

@@ -6,7 +6,9 @@ import numpy as np
 
 from fairautoml.base.arrays import Array
 from fairautoml.metrics.dependence import spearman
-from fairautoml.metrics.tally import divide
+from fairautoml.metrics.estimates import divide
+
+_MEANS = ("mean_outcome", "mean_prediction", "mean_error")
 
 
 def defined(value: Array | float) -> float | None:
@@ -15,7 +17,7 @@ def defined(value: Array | float) -> float | None:
 
 def regression_metrics(truth: Array, predicted: Array) -> dict[str, float | None]:
     if not len(truth):
-        return dict.fromkeys(("mae", "mse", "rmse", "r2", "mape", "spearman"))
+        return dict.fromkeys(("mae", "mse", "rmse", "r2", "mape", "spearman", *_MEANS))
     errors = np.abs(truth - predicted)
     mse = float((errors**2).mean())
     return {
@@ -25,6 +27,9 @@ def regression_metrics(truth: Array, predicted: Array) -> dict[str, float | None
         "r2": defined(1 - divide(mse, truth.var())),
         "mape": defined(divide(errors, np.abs(truth)).mean()),  # undefined if any outcome is 0
         "spearman": spearman(truth, predicted),
+    } | {
+        name: float(each.mean())
+        for name, each in zip(_MEANS, (truth, predicted, predicted - truth), strict=True)
     }
 
 

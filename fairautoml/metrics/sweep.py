@@ -1,12 +1,14 @@
 """Each group's rates at a range of cut-offs, for the reader to move through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.base.rates import RATES
 from fairautoml.base.standard import Standard
+from fairautoml.base.status import Status
 from fairautoml.data.groups import Attribute
 from fairautoml.metrics.fairness import Fairness, measure
 from fairautoml.metrics.groups import share_columns
@@ -17,7 +19,7 @@ from fairautoml.metrics.tally import Tally
 Rates = dict[str, list[float | None]]  # by name, then cut-off
 
 
-_MIN_ROWS = 30  # a sweep over fewer would all but list their scores
+_MIN_PEOPLE = 30  # a sweep over fewer all but lists their scores, so they must be judged groups
 
 
 @dataclass(frozen=True)
@@ -30,44 +32,62 @@ class Sweep:
 
 
 def sweep(
-    outcomes: Outcomes, attributes: list[Attribute], cutoff: float, standard: Standard
+    outcomes: Outcomes,
+    attributes: list[Attribute],
+    cutoff: float,
+    standard: Standard,
+    statuses: list[Status],
 ) -> Sweep:
+    """`statuses` are the model's own, for each attribute."""
     # Hundredths, and finer steps around a low cut-off.
     near = np.round(cutoff * np.arange(1, 30) / 10, 4) * (cutoff < 0.15)
     cutoffs = np.union1d(np.arange(1, 100) / 100, near)
     cutoffs = np.sort(np.append(cutoffs[(cutoffs > 0) & (np.abs(cutoffs - cutoff) > 1e-4)], cutoff))
     passed = np.searchsorted(cutoffs, np.asarray(outcomes.probabilities)[:, 1])
     rates, fairness, overall = {}, {}, {}
-    for attribute in attributes or [Attribute("", [], np.zeros(len(passed), dtype=int))]:
+    start, nobody = int(np.searchsorted(cutoffs, cutoff)), Attribute("", [], np.zeros_like(passed))
+    for attribute, status in zip(attributes or [nobody], statuses or [Status.PLAIN], strict=True):
         tallies = _tallies(Tally(attribute, outcomes), passed, len(cutoffs))
-        *by_group, _, overall = _shown_rates(tallies)
+        *by_group, _, overall = _shown_rates(tallies, standard)
         if attribute.groups:
-            large = np.flatnonzero(attribute.sizes >= _MIN_ROWS)
-            rates[attribute.name] = {attribute.groups[each]: by_group[each] for each in large}
-            fairness[attribute.name] = [measure(each, standard) for each in tallies]
-    return Sweep(cutoffs.tolist(), int(np.searchsorted(cutoffs, cutoff)), overall, rates, fairness)
+            shown = [n for n, each in enumerate(by_group) if each["selection"][start] is not None]
+            rates[attribute.name] = {attribute.groups[each]: by_group[each] for each in shown}
+            figures = [_measured(each, standard) for each in tallies]
+            if figures[start].status is not status:  # it fails for a reason that no cut-off mends
+                figures = [replace(each, status=status) for each in figures]
+            fairness[attribute.name] = figures
+    return Sweep(cutoffs.tolist(), start, overall, rates, fairness)
+
+
+def _measured(tally: Tally, standard: Standard) -> Fairness:
+    fairness = measure(tally, standard)
+    gives_one_answer = not tally.confusion[-1].sum(axis=0).all()
+    return replace(fairness, status=Status.UNFAIR) if gives_one_answer else fairness
 
 
 def _tallies(tally: Tally, passed: Array, count: int) -> list[Tally]:
     """One for each cut-off, from how many cut-offs each row has passed."""
-    shape = (count + 1, len(tally.sizes) - 1, 2)
-    places = (passed * shape[1] + tally.attribute.codes) * 2 + np.asarray(tally.outcomes.truth)
+    shape = (count + 1, len(tally.rows) - 1, 3)
+    places = (passed * shape[1] + tally.attribute.codes) * 3 + np.asarray(tally.outcomes.truth)
     counts = np.bincount(places, minlength=np.prod(shape)).reshape(shape)
     everyone, *selected = np.cumsum(counts[::-1], axis=0)[::-1]
     return [tally.with_confusion(np.stack([everyone - each, each], axis=2)) for each in selected]
 
 
-def _shown_rates(tallies: list[Tally]) -> list[Rates]:
+def _shown_rates(tallies: list[Tally], standard: Standard) -> list[Rates]:
     """For each entry of the tallies."""
-    columns = [share_columns(each, 1) for each in tallies]
-    rows = {rate.key: tallies[0].shares(rate, 1).rows for rate in RATES if rate.is_share}
+    columns, least = (
+        [share_columns(each, 1) for each in tallies],
+        max(MIN_SHOWN, min(standard.min_group, _MIN_PEOPLE)),
+    )
+    people = {rate.key: tallies[0].shares(rate, 1).people for rate in RATES if rate.is_share}
     return [
         {
             name: [
-                defined(round(each[name][entry], 6)) if sizes[entry] >= _MIN_ROWS else None
+                defined(round(each[name][entry], 6)) if counts[entry] >= least else None
                 for each in columns
             ]
-            for name, sizes in (rows | {"accuracy": tallies[0].sizes}).items()
+            for name, counts in (people | {"accuracy": tallies[0].people}).items()
         }
-        for entry in range(len(tallies[0].sizes))
+        for entry in range(len(tallies[0].rows))
     ]

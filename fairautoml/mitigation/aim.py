@@ -78,10 +78,8 @@ def pair_scores(tallies: list[Tally], standard: Standard) -> dict[tuple[object, 
     scores: dict[tuple[object, ...], float] = {}
     for tally in tallies:
         for compared in comparisons(tally, standard):
-            rate, groups, pairs = compared.rates, compared.groups, compared.pairs
+            rate, pairs = compared.rates, compared.pairs
             z = slack(rate.values, rate.variances, pairs, standard).z
-            if standard.metric.is_ratio and not rate.values[groups].any():
-                z[:] = -_CERTAIN  # 0/0 is undefined, which is not fair
             where = (tally.attribute.name, rate.rate, rate.label)
             scores |= {(*where, *pair): each for pair, each in zip(pairs.tolist(), z, strict=True)}
     return scores

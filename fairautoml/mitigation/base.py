@@ -38,6 +38,7 @@ class Mitigated:
     details: dict[str, Any] = field(default_factory=dict)
     contributions: Array | None = None  # on `Context.explained`, if they come for free
     inference: Inference | None = None
+    is_held_back: bool = False  # by having to select about as many as its twin
 
 
 class Mitigation(Protocol):
@@ -45,14 +46,14 @@ class Mitigation(Protocol):
     tasks: tuple[str, ...]
     refits: bool  # those that do run last, knowing the loss that they have to beat
 
-    def obstacle(self, context: Context) -> str | None:
+    def obstacle(self, context: Context, leader: Twin) -> str | None:
         """Why it cannot be used on this problem, if so."""
 
     def preparations(self, context: Context, leader: Twin) -> list[Job]:
         """Work to do once for all families. The results are handed back as `prepared`."""
 
     def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
-        """`to_beat` is the lowest loss so far of a model that reached the aim."""
+        """`to_beat` is the lowest loss so far of a model that the choice prefers."""
 
     def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
         """Held-out scores at rising strengths, for the curve of what fairness costs."""

@@ -28,7 +28,7 @@ class Reduction(RefittingMitigation):
     first_strength = 0.5
     max_strength = 3.0
 
-    def obstacle(self, context: Context) -> str | None:
+    def obstacle(self, context: Context, leader: Twin) -> str | None:
         combinations = len(intersect(context.attributes).groups)
         if combinations > limits.MAX_GROUPS:
             return f"it takes {limits.MAX_GROUPS} combinations of groups, not {combinations:,}"

@@ -34,15 +34,17 @@ class Trial:
     fit: CrossFit
     loss: float
     is_useful: bool
+    keeps_share: bool
     is_fair: bool
     reached: bool
     surplus: float  # safety beyond the aim
     progress: float  # the same for the twin's own gaps alone, so it rises on even past parity
 
     @property
-    def rank(self) -> tuple[bool, bool, float]:
+    def rank(self) -> tuple[float, ...]:
         """Lowest first: the cheapest that reached the aim, else the fairest that is useful."""
-        return not self.reached, not self.is_useful, self.loss if self.reached else -self.surplus
+        merit = self.loss if self.reached else -self.surplus
+        return not self.keeps_share, not self.reached, not self.is_useful, merit
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Pilot:
     plan: Any
     strength: float
     reached: bool
-    rank: tuple[bool, bool, float]
+    rank: tuple[float, ...]
 
 
 class RefittingMitigation(ABC):
@@ -73,7 +75,7 @@ class RefittingMitigation(ABC):
     def describe(self, context: Context, plan: Any, strength: float) -> tuple[str, dict[str, Any]]:
         """A sentence for the model's page, and the facts in it."""
 
-    def obstacle(self, context: Context) -> str | None:
+    def obstacle(self, context: Context, leader: Twin) -> str | None:
         return None
 
     def preparations(self, context: Context, leader: Twin) -> list[Job]:
@@ -83,17 +85,18 @@ class RefittingMitigation(ABC):
         pilot = min(prepared, key=lambda each: each.rank)
 
         def is_worth_a_try(last: Trial, expected_loss: float, tried: int) -> bool:
-            # One that scraped past the bar would win on loss, so it must go on to the aim.
-            if last.is_fair and not last.reached and last.loss < to_beat:
-                return True
             could_win = last.is_fair and expected_loss < to_beat * (1 - _GAIN_WORTH_A_FIT)
             is_short = not (last.reached if context.mode.tunes_losers else last.is_fair)
             could_do_better = is_short and (pilot.reached or math.isinf(to_beat))
             return tried < context.mode.tries and (could_win or could_do_better)
 
-        found = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
+        trials = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
+        found = min(trials, key=lambda each: each.rank)
         return Mitigated(
-            found.fit, found.strength, *self.describe(context, pilot.plan, found.strength)
+            found.fit,
+            found.strength,
+            *self.describe(context, pilot.plan, found.strength),
+            is_held_back=not all(each.keeps_share for each in trials),
         )
 
     def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
@@ -107,13 +110,15 @@ class RefittingMitigation(ABC):
         if context.pilot is not context.training:
             context = replace(context, training=context.pilot)
             leader = replace(leader, fit=leader.family.cross_fit(context.training, leader.params))
-        found = self._search(
+        trials = self._search(
             context,
             leader,
             plan,
             self.first_strength,
             lambda last, loss, tried: tried <= _PILOT_TRIES,
         )
+        found = min(trials, key=lambda each: each.rank)
+        found = found if found.strength else trials[-2]  # the weakest, if all were too strong
         return Pilot(plan, found.strength, found.reached, found.rank)
 
     def _search(
@@ -123,7 +128,7 @@ class RefittingMitigation(ABC):
         plan: Any,
         strength: float,
         is_worth_a_try: Callable[[Trial, float, int], bool],
-    ) -> Trial:
+    ) -> list[Trial]:
         refit, judge = self.refit(context, twin, plan), _judge(context, twin)
         start = weak = judge(0, twin.fit)
         strong, trials = None, []
@@ -132,7 +137,7 @@ class RefittingMitigation(ABC):
             trials.append(trial)
             if (trial.reached and trial.surplus <= _TOO_SAFE) or context.training.is_late:
                 break
-            if trial.is_useful and trial.progress < 0:
+            if trial.is_useful and trial.keeps_share and trial.progress < 0:
                 weak = trial
             else:
                 strong = trial
@@ -140,12 +145,14 @@ class RefittingMitigation(ABC):
             # The price of fairness grows about as the square of the strength.
             expected = start.loss + (trial.loss - start.loss) * (strength / trial.strength) ** 2
             is_new = all(abs(strength / each.strength - 1) > 0.02 for each in trials)
-            if not is_new or not is_worth_a_try(trial, expected, tried):
+            has_none = not any(each.keeps_share for each in trials)
+            if not is_new or not (has_none or is_worth_a_try(trial, expected, tried)):
                 break
-        return min(trials, key=lambda each: each.rank)
+        return trials if any(each.keeps_share for each in trials) else [*trials, start]
 
 
 def _judge(context: Context, twin: Twin) -> Callable[[float, CrossFit], Trial]:
+    least, most = context.rule.share_limits(context.outcomes(twin.fit.scores).share_selected)
     before = aim.pair_scores(context.tallies(twin.fit.scores), context.standard)
     behind = [pair for pair, z in before.items() if z <= before[*pair[:-2], pair[-1], pair[-2]]]
 
@@ -155,13 +162,15 @@ def _judge(context: Context, twin: Twin) -> Callable[[float, CrossFit], Trial]:
         goal, flaw = aim.attainable(tallies, context.standard), tallies[0].outcomes.flaw
         status = overall_status([measure(each, context.standard) for each in tallies], flaw)
         surplus = aim.safety(scores.values()) - goal
+        keeps_share = least <= tallies[0].outcomes.share_selected <= most
         return Trial(
             strength,
             fit,
             loss=context.training.loss(context.training.scored, fit.scores),
             is_useful=flaw is None,
             is_fair=status.meets,
-            reached=aim.is_reached(status, surplus),
+            keeps_share=keeps_share,
+            reached=keeps_share and aim.is_reached(status, surplus),
             surplus=surplus,
             progress=aim.safety(scores[pair] for pair in behind if pair in scores) - goal,
         )
@@ -175,7 +184,7 @@ def _next_strength(start: Trial, weak: Trial, strong: Trial | None) -> float:
         gained = max(weak.progress - start.progress, 1e-6)
         return weak.strength * float(np.clip((goal - start.progress) / gained, 1.15, 2.5))
     share = 0.5
-    if strong.is_useful and strong.progress > weak.progress:
+    if strong.is_useful and strong.keeps_share and strong.progress > weak.progress:
         share = float(
             np.clip((goal - weak.progress) / (strong.progress - weak.progress), 0.15, 0.85)
         )

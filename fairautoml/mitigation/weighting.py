@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.metrics.pairs import compared_outcomes
+from fairautoml.metrics.pairs import compared_outcomes, judged_groups
 from fairautoml.metrics.scores import logit
 from fairautoml.metrics.tally import Tally
 from fairautoml.mitigation.base import Twin
@@ -52,7 +52,9 @@ def log_weights(context: Context, scores: Array) -> Array:
     """
     training, total = context.training, np.zeros(len(context.training.y))
     for attribute, tally in zip(context.attributes, context.tallies(scores), strict=True):
-        is_judged = np.append(attribute.sizes >= context.standard.min_group, False)
+        is_judged = np.isin(
+            np.arange(len(attribute.groups) + 1), judged_groups(tally, context.standard)
+        )
         by_cell = _by_loss(tally) if training.is_regression else _by_cell(tally, context)
         by_cell = np.where(is_judged[:, None], by_cell, 0)
         total += by_cell[attribute.codes, training.y if training.classes else 0]
@@ -66,11 +68,12 @@ def _by_loss(tally: Tally) -> Array:
 
 def _by_cell(tally: Tally, context: Context) -> Array:
     """By (group, label). Half a row is added to each count, to keep an empty cell finite."""
-    rows = tally.confusion.sum(axis=2) + 0.5
+    confusion = tally.confusion[:, :-1]
+    rows = confusion.sum(axis=2) + 0.5
     metric = context.standard.metric
     if metric.is_of_everyone:
         shares = rows / rows.sum(axis=1, keepdims=True)
         return np.log(shares[-1] / shares[:-1])
     # Each label's own recall, so that gaps of opposite sign do not cancel.
-    recall = logit((tally.confusion.diagonal(axis1=1, axis2=2) + 0.5) / (rows + 0.5))
+    recall = logit((confusion.diagonal(axis1=1, axis2=2) + 0.5) / (rows + 0.5))
     return (recall[-1] - recall[:-1]) * compared_outcomes(metric, tally.outcomes)

@@ -78,7 +78,7 @@ class Model:
     def scores(self, matrix: Array) -> Array:
         if not len(matrix):
             return np.empty((0, len(self._labels) if len(self._labels) > 2 else 1))
-        return _on_all_cores(self.predictor.scores, matrix)
+        return on_all_cores(self.predictor.scores, matrix)
 
     def answers(self, scores: Array) -> Array:
         if self.target.task == "regression":
@@ -91,7 +91,7 @@ class Model:
             return values[np.arange(len(block)), :, values.sum(axis=1).argmax(axis=1)]
 
         return (
-            _on_all_cores(explain, matrix) if len(matrix) else np.empty((0, len(self.features) + 1))
+            on_all_cores(explain, matrix) if len(matrix) else np.empty((0, len(self.features) + 1))
         )
 
     def _encode(self, X: Any) -> Array:
@@ -102,7 +102,7 @@ class Model:
         return matrix
 
 
-def _on_all_cores(work: Callable[[Array], Array], matrix: Array) -> Array:
+def on_all_cores(work: Callable[[Array], Array], matrix: Array) -> Array:
     if len(matrix) < 2 * _ROWS_WORTH_A_THREAD:
         return work(matrix)
     # The first block runs alone, so that the learners load once.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fairautoml.base.standard import Standard
+from fairautoml.base.status import Status
 from fairautoml.metrics.assessment import Assessment
 from fairautoml.report.verdict.findings import Verdict
 
@@ -16,6 +17,9 @@ class AuditRecord:
     task: str
     labels: list[str]  # of two, the positive is the second
     standard: Standard
+    cutoff: float | None
     assessment: Assessment
+    statuses: list[Status]  # for each attribute, with blank decisions counted as refusals too
+    blanks: dict[str, dict[str, int]]  # rows with no prediction, by attribute, then group
     verdict: Verdict
     notes: list[str]

@@ -14,6 +14,7 @@ from fairautoml.base.errors import FairAutoMLError
 from fairautoml.report import charts, formats, group_charts, model_charts, run_charts, tables
 from fairautoml.report.audit_record import AuditRecord
 from fairautoml.report.run import Run
+from fairautoml.report.verdict.of_test import has_fallen
 
 _TEMPLATES = resources.files("fairautoml.templates")
 
@@ -31,6 +32,7 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {
         "version": __version__,
         "formats": formats,
+        "has_fallen": has_fallen,
         "tables": tables,
         "charts": charts,
         "group_charts": group_charts,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fairautoml.base.names import quote
 from fairautoml.base.standard import LOSS_DIFFERENCE, METRICS, Standard
 from fairautoml.base.status import Status
 from fairautoml.metrics.assessment import Performance
@@ -12,7 +13,8 @@ from fairautoml.report import formats
 _SHARES = {
     "accuracy": "Accuracy",
     "selection": "Selection rate",
-    "over_highest": "Over highest",
+    "selected": "Selected",
+    "impact_ratio": "Impact ratio",
     "tpr": "TPR",
     "fnr": "FNR",
     "fpr": "FPR",
@@ -26,6 +28,9 @@ _ERRORS = {
     "r2": "R²",
     "mape": "MAPE",
     "spearman": "Spearman",
+    "mean_outcome": "Mean outcome",
+    "mean_prediction": "Mean prediction",
+    "mean_error": "Mean signed error",
 }
 _OVERALL = {
     "logloss": "Logloss",
@@ -61,13 +66,15 @@ class MetricRow:
 
 
 def figure(name: str, value: float | None, interval: tuple[float, float] | None = None) -> str:
-    if name == "over_highest":
+    if name == "impact_ratio":
         return formats.against(value, Standard(METRICS["dpr"], METRICS["dpr"].default_threshold, 0))
+    if name == "selected":
+        return f"{value:,.0f}"
     if name in _SHARES or name == "mape":
         return formats.percent(value, interval)
     return (
         formats.number(value)
-        if name in ("mae", "mse", "rmse", "logloss")
+        if name in ("mae", "mse", "rmse", "logloss") or name.startswith("mean_")
         else formats.decimals(value)
     )
 
@@ -78,13 +85,23 @@ def group_columns(table: GroupTable) -> list[str]:
 
 
 def group_cell(row: GroupRow, name: str) -> str:
-    if not row.figures or (name == "over_highest" and row.kind != "group"):
+    if not row.figures or (name == "impact_ratio" and row.kind != "group"):
         return HIDDEN
     text = figure(name, row.figures[name], row.intervals.get(name))
     return text + THIN * (name in row.unjudged)
 
 
-def fairness_rows(attribute: AttributeFigures, standard: Standard) -> list[FairnessRow]:
+def impact_key(table: GroupTable) -> str:
+    return (
+        f"Impact ratio: the selection rate over that of {quote(table.against)}, the most selected "
+        "of the groups that are large enough to judge."
+    )
+
+
+def fairness_rows(
+    attribute: AttributeFigures, standard: Standard, status: Status
+) -> list[FairnessRow]:
+    """`status` is the attribute's own, which the metric that decides is shown with."""
     rows = []
     for key, each in attribute.fairness.items():
         if key == LOSS_DIFFERENCE.key:
@@ -95,7 +112,8 @@ def fairness_rows(attribute: AttributeFigures, standard: Standard) -> list[Fairn
         own = standard.for_metric(METRICS[key])
         value, ends = formats.against(each.value, own), formats.interval(each, own)
         name = own.metric.name.capitalize()
-        rows.append(FairnessRow(key, name, value, ends, own.bar, each.status, own == standard))
+        shown = status if own == standard else each.status if each.gap else Status.PLAIN
+        rows.append(FairnessRow(key, name, value, ends, own.bar, shown, own == standard))
     return rows
 
 

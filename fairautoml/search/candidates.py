@@ -23,9 +23,7 @@ class Candidate:
     reached_aim: bool
     as_twin: Twin | None = None
 
-    @property
-    def is_safe(self) -> bool:
-        return self.reached_aim or self.record.status.clears
+    is_held_back: bool = False
 
 
 def fit_family(
@@ -98,7 +96,7 @@ def mitigate(
         details=made.details,
         inference=made.inference,
     )
-    return replace(candidate, record=record)
+    return replace(candidate, record=record, is_held_back=made.is_held_back)
 
 
 def at_strength_zero(twin: Candidate, mitigation: Mitigation) -> Candidate:
@@ -122,6 +120,7 @@ def variant_name(twin: str, mitigation: Mitigation) -> str:
 def _candidate(
     context: Context, name: str, twin: Twin, fit: CrossFit, contributions: Array, seconds: float
 ) -> Candidate:
+    assessment = assess(context.outcomes(fit.scores), context.scored_attributes, context.standard)
     record = ModelRecord(
         name=name,
         family=twin.family.name,
@@ -129,9 +128,8 @@ def _candidate(
         shipping=twin.family.shipping,
         seconds=seconds,
         cutoff=context.rule.cutoff_for(fit.scores),
-        assessment=assess(
-            context.outcomes(fit.scores), context.scored_attributes, context.standard
-        ),
+        assessment=assessment,
+        statuses=assessment.statuses(context.standard),
         learning_curve=fit.curve,
         importance=summarize(contributions, context.explained, context.encoder, context.labels),
     )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from fairautoml.base.options import Options
+from fairautoml.base.status import Status
 from fairautoml.search.record import ModelRecord
 
 
@@ -10,7 +12,15 @@ def lowest_loss(models: Iterable[ModelRecord]) -> ModelRecord | None:
     return min(models, key=lambda model: (model.loss, model.mitigation is not None), default=None)
 
 
-def choose(models: list[ModelRecord], strict: bool) -> ModelRecord:
-    """The lowest loss among the fair models, or among all if none is fair."""
-    fair = [model for model in models if model.status.passes(strict)]
-    return lowest_loss(fair or models) or models[0]
+def is_preferred(status: Status, options: Options) -> bool:
+    return status.meets if options.lenient else status.clears
+
+
+def choose(models: list[ModelRecord], options: Options) -> ModelRecord:
+    """The lowest loss among the fair models, then the borderline ones, then all.
+
+    Test rows have no say here, or they would be test rows no longer.
+    """
+    preferred = [each for each in models if is_preferred(each.assessment.status, options)]
+    passing = [each for each in models if each.assessment.status.passes(options.strict)]
+    return lowest_loss(preferred or passing or models) or models[0]

@@ -4,7 +4,6 @@ import datetime
 import time
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePath
 
 import numpy as np
 
@@ -12,24 +11,27 @@ from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.modes import MODES
 from fairautoml.base.names import fold, listed, resolve
 from fairautoml.base.options import Options
+from fairautoml.metrics.assessment import Assessment, assess
 from fairautoml.metrics.decisions import Rule
 from fairautoml.metrics.importance import Importance, summarize
+from fairautoml.metrics.outcomes import Outcomes
 from fairautoml.metrics.sweep import sweep
 from fairautoml.mitigation.base import Job, Mitigation
 from fairautoml.mitigation.registry import MITIGATIONS
+from fairautoml.model.model import on_all_cores
 from fairautoml.model.model_file import library_versions
 from fairautoml.model.predictors.base import Predictor
 from fairautoml.search import overview
 from fairautoml.search.candidates import Candidate
 from fairautoml.search.choice import choose
-from fairautoml.search.outside_rows import OutsideRows
-from fairautoml.search.record import CostCurve, RunRecord
+from fairautoml.search.record import CostCurve, ModelRecord, RunRecord
 from fairautoml.search.stages import Progress, Search
 from fairautoml.search.workers import Unfinished, start_workers
 from fairautoml.training import validation
 from fairautoml.training.context import Context
 from fairautoml.training.families.base import Family
 from fairautoml.training.families.registry import FAMILIES
+from fairautoml.training.outside_rows import OutsideRows
 from fairautoml.training.problem import Problem
 
 _BEST_EXPLAINED_ROWS = 400
@@ -46,20 +48,25 @@ def train(
     families, mitigations = _families(options), _mitigations(problem, options)
     context = _context(problem, options, started)
     with start_workers(context, options.jobs, options.scheduler) as workers:
-        search = Search(context, workers, progress)
+        search = Search(context, options, workers, progress)
         search.run(families, mitigations)
         candidates = {each.record.name: each for each in search.candidates}
-        best = candidates[choose([each.record for each in search.candidates], options.strict).name]
+        best = candidates[choose([each.record for each in search.candidates], options).name]
         importance, cost_curve = _study(
             search, best, candidates[best.record.twin or best.record.name]
         )
         correlations = overview.correlations([each.scores for each in search.candidates])
 
-    chosen = replace(best.record, importance=importance or best.record.importance)
-    cutoff_sweep = None
+    records = {name: each.record for name, each in candidates.items()}
+    records[best.record.name] = replace(
+        best.record, importance=importance or best.record.importance
+    )
+    if test:
+        records = _tested(records, candidates, best.record.name, test, problem)
+    chosen, cutoff_sweep = records[best.record.name], None
     if chosen.cutoff is not None:
-        outcomes = context.outcomes(best.scores)
-        cutoff_sweep = sweep(outcomes, context.scored_attributes, chosen.cutoff, problem.standard)
+        outcomes, attributes = context.outcomes(best.scores), context.scored_attributes
+        cutoff_sweep = sweep(outcomes, attributes, chosen.cutoff, problem.standard, chosen.statuses)
     record = RunRecord(
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         seconds=time.time() - started,
@@ -68,15 +75,40 @@ def train(
         standard=problem.standard,
         data=overview.data_facts(problem, validation.describe(context.training)),
         best=chosen.name,
-        models=[chosen if each is best else each.record for each in search.candidates],
+        models=list(records.values()),
         absent=search.absent,
         correlations=correlations,
         cost_curve=cost_curve,
         sweep=cutoff_sweep,
-        test_source=PurePath(test.source).name if test else None,
-        test=test.assess(best.predictor, chosen.cutoff, problem) if test else None,
+        trends=overview.trends(context, best.scores),
+        is_share_lifted=search.is_share_lifted,
+        test_source=test.description if test else None,
+        test=chosen.test,
     )
     return record, {name: each.predictor for name, each in candidates.items()}
+
+
+def _tested(
+    records: dict[str, ModelRecord],
+    candidates: dict[str, Candidate],
+    best: str,
+    test: OutsideRows,
+    problem: Problem,
+) -> dict[str, ModelRecord]:
+    """Every model that would pass is tested, so that none is called fair against the evidence."""
+    standard, labels = problem.standard, problem.target.label_names
+    found: dict[int, Assessment] = {}  # by predictor, which variants at strength 0 share
+
+    def tested(record: ModelRecord) -> ModelRecord:
+        predictor = candidates[record.name].predictor
+        if id(predictor) not in found:
+            scores = on_all_cores(predictor.scores, test.X)
+            outcomes = Outcomes.of(test.y, scores, labels, record.cutoff, test.sampling)
+            found[id(predictor)] = assess(outcomes, test.attributes, standard)
+        figures = found[id(predictor)]
+        return replace(record, test=figures, statuses=record.assessment.statuses(standard, figures))
+
+    return {n: tested(r) if n == best or r.status.meets else r for n, r in records.items()}
 
 
 def _families(options: Options) -> list[Family]:
@@ -112,6 +144,7 @@ def _context(problem: Problem, options: Options, started: float) -> Context:
         pilot=validation.for_pilots(training),
         encoder=problem.encoder,
         attributes=problem.attributes,
+        sampling=problem.sampling,
         labels=problem.target.label_names,
         standard=problem.standard,
         rule=Rule.for_target(problem.y, training.classes, options.cutoff),

@@ -25,6 +25,7 @@ def _row(run: RunRecord, model: ModelRecord) -> dict[str, Any]:
         "seconds": round(model.seconds, 3),
         "clears_margin": model.status.clears,
     }
+    row["status"] = model.status.word
     if run.data.labels:
         row["accuracy"] = figures.performance.metrics["accuracy"]
     for attribute, fairness in zip(

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.base.limits import MIN_SHOWN_ROWS
+from fairautoml.base.limits import MIN_SHOWN
+from fairautoml.data.features import DateFeature
 from fairautoml.data.groups import UNKNOWN, Attribute
 from fairautoml.metrics.dependence import rank_correlations
 from fairautoml.metrics.fairness import measure
 from fairautoml.metrics.groups import OVERALL
 from fairautoml.metrics.performance import defined
 from fairautoml.metrics.scores import baseline_loss, probabilities
+from fairautoml.metrics.trend import Trend, find_trend
 from fairautoml.mitigation.base import Mitigation, Twin
 from fairautoml.search.record import CostCurve, CostPoint, DataFacts, GroupFacts
 from fairautoml.training.context import Context
@@ -27,6 +29,7 @@ def data_facts(problem: Problem, validation: str) -> DataFacts:
         source=PurePath(problem.source).name,  # a path would tell a reader of this machine
         sha256=problem.fingerprint(),
         rows=len(problem.y),
+        people=problem.sampling.count(len(problem.y)),
         target=target.name,
         task=target.task,
         labels=target.label_names,
@@ -45,11 +48,11 @@ def _group_facts(problem: Problem, attribute: Attribute) -> list[GroupFacts]:
     # Tiny groups stay out of a regression's means, or a subtraction would give their values.
     is_shown = np.ones(len(problem.y), dtype=bool)
     for each in [] if classes else problem.attributes:
-        is_shown &= np.bincount(each.codes)[each.codes] >= MIN_SHOWN_ROWS
+        is_shown &= np.bincount(each.codes)[each.codes] >= MIN_SHOWN
 
     def facts(name: str, kind: str, is_in: Array) -> GroupFacts:
         y, rates = problem.y[is_in & is_shown], None
-        if len(y) >= MIN_SHOWN_ROWS:
+        if len(y) >= MIN_SHOWN:
             rates = (np.bincount(y, minlength=classes) / len(y)).tolist() if classes else [y.mean()]
         return GroupFacts(name, kind, int(is_in.sum()), name in attribute.underprivileged, rates)
 
@@ -67,6 +70,19 @@ def correlations(scores: list[Array]) -> list[list[float | None]]:
     ]
     matrix = rank_correlations([each.ravel() for each in values])
     return [[defined(value) for value in row] for row in matrix.round(3)]
+
+
+def trends(context: Context, scores: Array) -> list[Trend]:
+    encoder, training, outcomes = context.encoder, context.training, context.outcomes(scores)
+    found = [
+        find_trend(
+            feature.name, training.X[training.scored, start], outcomes, each, context.standard
+        )
+        for feature, start in zip(encoder.features, encoder.starts, strict=False)
+        if isinstance(feature, DateFeature)
+        for each in context.scored_attributes
+    ]
+    return [each for each in found if each]
 
 
 def cost_curve(

@@ -11,6 +11,7 @@ from fairautoml.base.status import Status
 from fairautoml.metrics.assessment import Assessment
 from fairautoml.metrics.importance import Importance
 from fairautoml.metrics.sweep import Sweep
+from fairautoml.metrics.trend import Trend
 from fairautoml.mitigation.base import Inference
 from fairautoml.training.families.base import LearningCurve, Params
 from fairautoml.training.problem import ColumnUse
@@ -24,7 +25,8 @@ class ModelRecord:
     shipping: str
     seconds: float
     cutoff: float | None
-    assessment: Assessment
+    assessment: Assessment  # on the held-out rows
+    statuses: list[Status]  # for each attribute, with the test rows counted
     learning_curve: LearningCurve
     importance: Importance
     mitigation: str | None = None
@@ -33,10 +35,11 @@ class ModelRecord:
     description: str = ""
     details: dict[str, Any] = field(default_factory=dict)
     inference: Inference | None = None
+    test: Assessment | None = None  # of the best, and of each model that it could overturn
 
     @property
     def status(self) -> Status:
-        return self.assessment.status
+        return Status.worst(self.statuses)
 
     @property
     def loss(self) -> float:
@@ -79,6 +82,7 @@ class DataFacts:
     source: str
     sha256: str
     rows: int
+    people: int
     target: str
     task: str
     labels: list[str]  # of two, the positive is the second
@@ -105,6 +109,8 @@ class RunRecord:
     correlations: list[list[float | None]]  # Spearman, between the models' predictions
     cost_curve: CostCurve | None
     sweep: Sweep | None
+    trends: list[Trend]
+    is_share_lifted: bool  # mitigations were let select more or fewer, as none was fair otherwise
     test_source: str | None
     test: Assessment | None
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.options import Options
 from fairautoml.mitigation.base import Job, Mitigation, Twin
 from fairautoml.search.candidates import (
     Candidate,
@@ -16,6 +17,7 @@ from fairautoml.search.candidates import (
     mitigate,
     variant_name,
 )
+from fairautoml.search.choice import is_preferred
 from fairautoml.search.record import Absence
 from fairautoml.search.workers import Unfinished, Workers, attempt
 from fairautoml.training.context import Context
@@ -25,8 +27,28 @@ from fairautoml.training.families.base import Family
 Progress = Callable[[float, str], None]
 
 
+@dataclass(frozen=True)
+class Variant:
+    twin_name: str
+    twin: Twin
+    mitigation: Mitigation
+
+    @property
+    def name(self) -> str:
+        return variant_name(self.twin_name, self.mitigation)
+
+    def make(
+        self, context: Context, prepared: list[Any], to_beat: float, keeps_share: bool
+    ) -> Candidate:
+        context = replace(context, rule=replace(context.rule, keeps_share=keeps_share))
+        return mitigate(context, self.mitigation, self.twin_name, self.twin, prepared, to_beat)
+
+
 class Search:
-    def __init__(self, context: Context, workers: Workers, progress: Progress) -> None:
+    def __init__(
+        self, context: Context, options: Options, workers: Workers, progress: Progress
+    ) -> None:
+        self._options, self.is_share_lifted = options, False
         self.context, self._workers, self._progress = context, workers, progress
         self._done = 0.0
         self.candidates: list[Candidate] = []
@@ -46,8 +68,26 @@ class Search:
         if not needy:
             return
         usable = self._prepare(mitigations, needy[0][1])
-        self._mitigate([m for m in usable if not m.refits], needy, "Correcting scores", 0.1)
-        self._mitigate([m for m in usable if m.refits], needy, "Refitting with mitigation", 0.35)
+        variants = [Variant(name, twin, each) for name, twin in needy for each in usable]
+        cheap = [each for each in variants if not each.mitigation.refits]
+        self.candidates += self._mitigate(cheap, "Correcting scores", 0.1)
+        costly = [each for each in variants if each.mitigation.refits]
+        self.candidates += self._mitigate(costly, "Refitting with mitigation", 0.35)
+        if not self._has_passing(self.candidates):
+            self._lift_share(variants)
+
+    def _has_passing(self, candidates: list[Candidate]) -> bool:
+        return any(each.record.status.passes(self._options.strict) for each in candidates)
+
+    def _lift_share(self, variants: list[Variant]) -> None:
+        """Let mitigations select more or fewer people, if that alone gives a model that passes."""
+        held_back = {each.record.name for each in self.candidates if each.is_held_back}
+        again = [each for each in variants if each.name in held_back]
+        freed = self._mitigate(again, "Trying other shares", 0, keeps_share=False)
+        if self._has_passing(freed):
+            by_name = {each.record.name: each for each in freed}
+            self.candidates = [by_name.get(each.record.name, each) for each in self.candidates]
+            self.is_share_lifted = True
 
     def run_jobs(self, jobs: list[Job], stage: str, share: float) -> list[Any]:
         results: list[Any] = []
@@ -95,7 +135,7 @@ class Search:
     def _prepare(self, mitigations: list[Mitigation], leader: Twin) -> list[Mitigation]:
         planned: dict[str, list[Job]] = {}
         for mitigation in mitigations:
-            if obstacle := mitigation.obstacle(self.context):
+            if obstacle := mitigation.obstacle(self.context, leader):
                 self.absent.append(Absence(mitigation.name, "skipped", obstacle))
             else:
                 planned[mitigation.name] = mitigation.preparations(self.context, leader)
@@ -112,42 +152,26 @@ class Search:
         return [mitigation for mitigation in mitigations if mitigation.name in self.prepared]
 
     def _mitigate(
-        self, mitigations: list[Mitigation], twins: list[tuple[str, Twin]], stage: str, share: float
-    ) -> None:
+        self, variants: list[Variant], stage: str, share: float, keeps_share: bool = True
+    ) -> list[Candidate]:
+        records = [each.record for each in self.candidates]
         to_beat = min(
-            (each.record.loss for each in self.candidates if each.is_safe), default=math.inf
+            (each.loss for each in records if is_preferred(each.status, self._options)),
+            default=math.inf,
         )
-        pairs = [(name, twin, mitigation) for name, twin in twins for mitigation in mitigations]
         jobs: list[Job] = [
             partial(
-                mitigate,
-                mitigation=m,
-                name=name,
-                twin=twin,
-                prepared=self.prepared[m.name],
+                each.make,
+                prepared=self.prepared[each.mitigation.name],
                 to_beat=to_beat,
+                keeps_share=keeps_share,
             )
-            for name, twin, m in pairs
+            for each in variants
         ]
-        for (name, _, mitigation), result in zip(
-            pairs, self.run_jobs(jobs, stage, share), strict=True
-        ):
-            if isinstance(result, Unfinished):
-                self.absent.append(
-                    Absence(variant_name(name, mitigation), result.kind, result.reason)
-                )
-            elif mitigation.refits and _only_scrapes_past(result, to_beat):
-                figures = result.record.assessment
-                reason = (
-                    f"its fairest setting only scrapes past the bar ({figures.fairness:.3f}, "
-                    f"at loss {figures.loss:.4g}), and would displace a model that reaches the aim"
-                )
-                self.absent.append(Absence(result.record.name, "dropped", reason))
-            else:
-                self.candidates.append(result)
-
-
-def _only_scrapes_past(variant: Candidate, to_beat: float) -> bool:
-    """Like any setting short of the aim, it would win on loss and then often miss on new rows."""
-    record = variant.record
-    return record.status.meets and not variant.is_safe and record.loss < to_beat < math.inf
+        made = []
+        for variant, result in zip(variants, self.run_jobs(jobs, stage, share), strict=True):
+            if not isinstance(result, Unfinished):
+                made.append(result)
+            elif keeps_share:  # otherwise its first form is on the leaderboard
+                self.absent.append(Absence(variant.name, result.kind, result.reason))
+        return made

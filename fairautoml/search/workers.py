@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import joblib
@@ -65,6 +66,9 @@ def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> 
 
 def _use_one_thread() -> None:
     """On a worker. Sums split over threads round differently, and would change the results."""
+    # Only libraries that are loaded can be limited.
+    for registry in ("training.families.registry", "mitigation.registry"):
+        import_module(f"fairautoml.{registry}")
     threadpool_limits(1)
 
 

@@ -50,7 +50,7 @@ class Inspector:
 
     def inspect(self, feature: Feature, column: Column) -> str | None:
         """Record what the feature gives away. Returns the attribute that it copies, if any."""
-        sample = Column(column.name, column.cells.iloc[self._rows], column.notation)
+        sample = column.take(self._rows)
         values = feature.encode(sample, Surprises())[0]
         is_category = isinstance(feature, CategoryFeature)
         fine = bin_feature(values, is_category, _FINE_BINS)

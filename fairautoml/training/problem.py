@@ -1,25 +1,27 @@
 """From a table and options to the numbers that the search works on."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairautoml.base import limits
 from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
-from fairautoml.base.names import counted, fold, listed, quote, quoted
+from fairautoml.base.names import counted, fold, listed, matches, quote, quoted
 from fairautoml.base.options import Options
 from fairautoml.base.standard import Standard
 from fairautoml.data.column_types import type_column
 from fairautoml.data.features import Encoder, Feature, Surprises
 from fairautoml.data.groups import Attribute, read_attributes
-from fairautoml.data.table import Column, Table, check_length
+from fairautoml.data.roles import Roles
+from fairautoml.data.sampling import Sampling, read_people
 from fairautoml.data.target import Target, read_target
 from fairautoml.metrics.outcomes import Outcomes
-from fairautoml.metrics.pairs import comparisons
+from fairautoml.metrics.pairs import check_judgeable
 from fairautoml.metrics.tally import Tally
 from fairautoml.training.inspection import Inspector
+from fairautoml.training.repeats import Repeats, find_repeats
 
 _MIN_ROWS = 10
 
@@ -39,6 +41,8 @@ class Problem:
     target: Target
     encoder: Encoder
     attributes: list[Attribute]
+    sampling: Sampling
+    person_columns: list[str]  # those by which people were found, where no id was named
     standard: Standard
     inputs: list[str]
     columns: list[ColumnUse]
@@ -54,27 +58,21 @@ class Problem:
         return digest.hexdigest()
 
 
-def build_problem(
-    table: Table,
-    outcome: Column,
-    sensitive: list[Column],
-    options: Options,
-    estimator_task: str | None = None,
-) -> Problem:
-    """`table` holds the candidate features; the attributes may be among them.
-
-    An estimator fixes the task, "classification" or "regression", and keeps its labels as given.
-    """
+def build_problem(roles: Roles, options: Options, estimator_task: str | None = None) -> Problem:
+    """An estimator fixes the task, "classification" or "regression", and keeps its labels."""
+    table = roles.table
     limits.check_shape(table.source, len(table), len(table.names))
     if not table.names:
         raise FairAutoMLError(
             f"{table.source} has 0 feature(s) (shape=({len(table)}, 0)) while a minimum of 1 is "
             "required. Add a column beside the target, or check the file's separator."
         )
-    check_length(outcome, len(table))
     _check_rows(table.source, len(table))
     target, y, notes = read_target(
-        outcome, estimator_task or options.task, options.positive, as_given=bool(estimator_task)
+        roles.outcome,
+        estimator_task or options.task,
+        options.positive,
+        as_given=bool(estimator_task),
     )
     notes = table.notes + notes
     if options.cutoff is not None and target.task != "binary":
@@ -84,18 +82,37 @@ def build_problem(
         notes.append(
             f"Left out {counted(int((~known).sum()), 'row')} with no {quote(target.name)}."
         )
-        table = Table(table.frame[known], table.source, table.notation)
-        sensitive = [Column(each.name, each.cells[known], each.notation) for each in sensitive]
-        _check_rows(table.source, len(table))
+        roles = roles.take(np.flatnonzero(known))
+        _check_rows(table.source, len(roles.table))
     y = y[known] if target.task == "regression" else y[known].astype(np.int64)
-    _check_learnable(target, y)
+    if roles.person:
+        return _problem(roles, options, target, y, read_people(roles.person), notes)
 
-    standard = options.standard(target.task)
-    attributes, attribute_notes = read_attributes(sensitive, options)
+    problem = _problem(roles, options, target, y, Sampling(), notes)
+    unassigned = [use.name for use in problem.columns if use.name not in _assigned(roles, options)]
+    candidates = replace(table, frame=roles.table.frame[unassigned])
+    found = find_repeats(
+        candidates, problem.encoder.names, problem.X, y, not target.labels, problem.attributes
+    )
+    if found is None:
+        return problem
+    notes.append(_repeats_note(found, len(y), problem.encoder.names))
+    sampling = found.sampling.take(found.kept)
+    problem = _problem(roles.take(found.kept), options, target, y[found.kept], sampling, notes)
+    return replace(problem, person_columns=found.columns)
+
+
+def _problem(
+    roles: Roles, options: Options, target: Target, y: Array, sampling: Sampling, notes: list[str]
+) -> Problem:
+    table, standard = roles.table, options.standard(target.task)
+    _check_learnable(target, y, sampling)
+    attributes, attribute_notes = read_attributes(roles.sensitive, options)
+    perfect = Outcomes(y, y, target.label_names, None, sampling)
     for attribute in attributes:
-        check_judgeable(attribute, Outcomes(y, y, target.label_names), standard)
-    inspector = Inspector(y, target, sensitive, attributes)
-    features, columns, feature_notes = _choose_features(table, inspector, options, outcome)
+        check_judgeable(Tally(attribute, perfect), standard, counts_small_groups=False)
+    inspector = Inspector(y, target, roles.sensitive, attributes)
+    features, columns, feature_notes = _choose_features(roles, inspector, options, sampling)
     encoder = Encoder(features)
     return Problem(
         source=table.source,
@@ -104,6 +121,8 @@ def build_problem(
         target=target,
         encoder=encoder,
         attributes=attributes,
+        sampling=sampling,
+        person_columns=[],
         standard=standard,
         inputs=table.names,
         columns=columns,
@@ -113,24 +132,16 @@ def build_problem(
     )
 
 
-def check_judgeable(attribute: Attribute, outcomes: Outcomes, standard: Standard) -> None:
-    compared = comparisons(Tally(attribute, outcomes), standard)
-    judged = {attribute.groups[group] for each in compared for group in each.groups}
-    need = f"{standard.min_group} rows" + " of one outcome" * (not standard.metric.is_of_everyone)
-    if not judged:
-        sizes = [
-            f"{quote(g)} ({n:,})" for g, n in zip(attribute.groups, attribute.sizes, strict=True)
-        ]
-        raise FairAutoMLError(
-            f"The attribute {quote(attribute.name)} cannot be judged: that takes two groups with "
-            f"{need} each, and it has {listed(sizes) or 'none'}. "
-            "Add rows, merge groups or lower --min-group."
-        )
-    if unjudged := [group for group in attribute.underprivileged if group not in judged]:
-        raise FairAutoMLError(
-            f"The underprivileged group {quoted(unjudged)} cannot be judged: it has fewer than "
-            f"{need}. Add rows, merge it with another group or lower --min-group."
-        )
+def _repeats_note(found: Repeats, rows: int, features: list[str]) -> str:
+    by = "every feature" if set(found.columns) == set(features) else quoted(found.columns)
+    note = (
+        f"Found repeated rows: those that agree in {by} are one person's, which makes "
+        f"{counted(found.sampling.count(rows), 'person')} in {rows:,} rows. Each person's rows "
+        "are kept together, and intervals count people."
+    )
+    if copies := rows - len(found.kept):
+        note += f" Left out {counted(copies, 'row')} that only copy others."
+    return f"{note} To name the person yourself, use --id."
 
 
 def _check_rows(source: str, rows: int) -> None:
@@ -141,7 +152,12 @@ def _check_rows(source: str, rows: int) -> None:
         )
 
 
-def _check_learnable(target: Target, y: Array) -> None:
+def _check_learnable(target: Target, y: Array, sampling: Sampling) -> None:
+    if (people := sampling.count(len(y))) < _MIN_ROWS:
+        raise FairAutoMLError(
+            f"The rows are those of {counted(people, 'person')}, and training needs {_MIN_ROWS}. "
+            "Check that --id names the person."
+        )
     if y.min() == y.max():
         raise FairAutoMLError(
             f"The target {quote(target.name)} has one value only. Choose another."
@@ -153,24 +169,35 @@ def _check_learnable(target: Target, y: Array) -> None:
         )
 
 
+def _assigned(roles: Roles, options: Options) -> dict[str, str]:
+    """The columns that have a role, which no feature may have, each with the reason."""
+    names, reasons = roles.table.names, {}
+    if options.time:
+        reasons[roles.table.find(options.time)] = "it orders the rows in time"
+    if roles.person:
+        reasons |= dict.fromkeys(matches(roles.person.name, names), "it names the person")
+    if roles.outcome.cells.name in names:
+        reasons[roles.outcome.cells.name] = "it is the target"
+    sensitive = {fold(column.name) for column in roles.sensitive}
+    return reasons | {n: "it is a sensitive attribute" for n in names if fold(n) in sensitive}
+
+
 def _choose_features(
-    table: Table, inspector: Inspector, options: Options, outcome: Column
+    roles: Roles, inspector: Inspector, options: Options, sampling: Sampling
 ) -> tuple[list[Feature], list[ColumnUse], list[str]]:
-    excluded = {table.find(name) for name in options.exclude}
-    categorical = {table.find(name) for name in options.categorical}
-    sensitive = {fold(attribute.name) for attribute in inspector.attributes}
+    table = roles.table
+    reasons = {table.find(name): "it was excluded" for name in options.exclude}
+    reasons |= _assigned(roles, options)
+    attributes = [column.name for column in roles.sensitive]
+    categorical = {table.find(n) for n in options.categorical if not matches(n, attributes)}
     features, uses, notes = [], [], []
     for name in table.names:
         feature = None
-        if fold(name) in sensitive:
-            description = "it is a sensitive attribute"
-        elif name == outcome.cells.name:
-            description = "it is the target"
-        elif name in excluded:
-            description = "it was excluded"
+        if name in reasons:
+            description = reasons[name]
         else:
             column = table.column(name)
-            typed = type_column(column, name in categorical)
+            typed = type_column(column, name in categorical, sampling)
             feature, description = typed.feature, typed.description
             if feature and (copied := inspector.inspect(feature, column)):
                 feature, description = None, f"it copies the attribute {quote(copied)}"
@@ -178,8 +205,8 @@ def _choose_features(
         uses.append(ColumnUse(name, feature is not None, description))
         features += [feature] if feature else []
     if not features:
-        reasons = listed([f"{quote(use.name)} ({use.description})" for use in uses], 4)
+        why = listed([f"{quote(use.name)} ({use.description})" for use in uses], 4)
         raise FairAutoMLError(
-            f"No column of {table.source} is left to learn from: {reasons}. Add a feature column."
+            f"No column of {table.source} is left to learn from: {why}. Add a feature column."
         )
     return features, uses, notes

@@ -1,9 +1,10 @@
 """Which rows are held out: for the folds, the stand-ins, a forest's bags and the correction."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fairautoml.base.arrays import Array
 
@@ -18,32 +19,53 @@ class Fold:
 
 @dataclass(frozen=True)
 class Splitter:
-    seed: int
+    """A person's rows always stay together."""
 
-    def folds(self, rows: int, count: int, strata: list[Array]) -> list[Fold]:
-        """Rows are dealt out in an order that spreads every stratum evenly."""
-        part = np.empty(rows, dtype=int)
-        part[np.lexsort([self._shuffle(rows), *strata])] = np.arange(rows) % count
-        return _folds_of(part, count)
+    seed: int
+    people: Array  # each row's, numbered from 0
+
+    def folds(self, count: int, strata: list[Array]) -> list[Fold]:
+        """People are dealt out in an order that spreads every stratum evenly."""
+        total = int(self.people.max()) + 1
+        example = np.empty(total, dtype=int)
+        example[self.people] = np.arange(len(self.people))
+        keys = [self._shuffle(total), *(each[example] for each in strata)]
+        part = np.empty(total, dtype=int)
+        part[np.lexsort(keys)] = np.arange(total) % count
+        return _folds_of(part[self.people], count)
 
     def parts(self, rows: Array, count: int) -> list[Fold]:
         """Folds within `rows`, as places among them."""
-        return _folds_of(self._shuffle(len(rows)) % count, count)
+        people, found = pd.factorize(self.people[rows])
+        return _folds_of((self._shuffle(len(found)) % count)[people], count)
 
     def sample(self, rows: Array, most: int) -> Array:
         if len(rows) <= most:
             return rows
         return np.sort(np.random.default_rng(self.seed).choice(rows, most, replace=False))
 
-    def fitted_on_part(self, fold: Fold, rows: int, most: int, most_held: int) -> Fold:
-        """Fitted on some of the fold's training rows, and scored on any of the others."""
-        train = self.sample(fold.train, most)
-        return Fold(train, self.sample(np.setdiff1d(np.arange(rows), train), most_held))
+    def whole_people(self, rows: Array, most: int) -> Array:
+        """About so many of `rows`, with all or none of each person's."""
+        people = np.unique(self.people[rows])
+        chosen = self.sample(people, max(1, most * len(people) // len(rows)))
+        return rows[np.isin(self.people[rows], chosen)]
 
-    def bagging(self, rows: Array, most: int) -> dict[str, Any]:
-        """A forest's settings, under which most trees leave out any one row."""
-        size = max(1, min(most, int(_BAG_SHARE * len(rows))))
-        return {"bootstrap": True, "random_state": self.seed, "max_samples": size}
+    def fitted_on_part(self, fold: Fold, most: int, most_held: int) -> Fold:
+        """Fitted on some of the fold's training rows, and scored on any other people."""
+        train = self.whole_people(fold.train, most)
+        others = np.flatnonzero(~np.isin(self.people, self.people[train]))
+        return Fold(train, self.whole_people(others, most_held))
+
+    def bags(self, rows: Array, most: int, count: int) -> Iterator[Array]:
+        """For each tree of a forest, how often each row of the table was drawn.
+
+        People are drawn from `rows`, and so few that most trees leave out any one of them.
+        """
+        people, rng = np.unique(self.people[rows]), np.random.default_rng(self.seed)
+        size = max(1, int(len(people) * min(_BAG_SHARE, most / len(rows))))
+        total = int(self.people.max()) + 1
+        for _ in range(count):
+            yield np.bincount(rng.choice(people, size), minlength=total)[self.people]
 
     def _shuffle(self, count: int) -> Array:
         return np.random.default_rng(self.seed).permutation(count)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from fairautoml.base.modes import Mode
 from fairautoml.metrics.outcomes import Outcomes
 from fairautoml.metrics.pairs import comparisons
@@ -16,13 +18,14 @@ _PILOT_ROWS = 40_000
 
 
 def make_training(problem: Problem, mode: Mode, seed: int, deadline: float | None) -> Training:
-    rows, splitter = len(problem.y), Splitter(seed)
+    rows, people = len(problem.y), problem.sampling.people
+    splitter = Splitter(seed, np.arange(rows) if people is None else people)
     strata = [attribute.codes for attribute in problem.attributes]
     strata += [problem.y] if problem.target.labels else []
     if rows > mode.holdout_rows and not _holdout_loses_a_group(problem):
-        folds = splitter.folds(rows, _HOLDOUT_PARTS, strata)[:1]
+        folds = splitter.folds(_HOLDOUT_PARTS, strata)[:1]
     else:
-        folds = splitter.folds(rows, mode.folds, strata)
+        folds = splitter.folds(mode.folds, strata)
     categories, classes = problem.encoder.category_counts, len(problem.target.labels)
     return Training(problem.X, problem.y, categories, classes, folds, splitter, deadline=deadline)
 
@@ -45,7 +48,7 @@ def for_pilots(training: Training) -> Training:
     if rows <= _UNPILOTED_ROWS:
         return training
     most = min(rows // 3, _PILOT_ROWS)
-    fold = training.splitter.fitted_on_part(training.folds[0], rows, most, len(training.scored))
+    fold = training.splitter.fitted_on_part(training.folds[0], most, len(training.scored))
     return replace(training, folds=[fold])
 
 
@@ -57,9 +60,9 @@ def describe(training: Training) -> str:
 
 def _holdout_loses_a_group(problem: Problem) -> bool:
     """Whether a rate that all rows could judge would have too few rows in the held-out part."""
-    outcomes = Outcomes(problem.y, problem.y, problem.target.label_names)
+    outcomes = Outcomes(problem.y, problem.y, problem.target.label_names, None, problem.sampling)
     sizes = [
-        each.rates.rows[each.groups]
+        each.rates.people[each.groups]
         for attribute in problem.attributes
         for each in comparisons(Tally(attribute, outcomes), problem.standard)
     ]

@@ -62,20 +62,11 @@ def test_test_rows_are_scored_once_with_the_chosen_model(cli, data):
     )
     model, test = load("run"), json.loads(Path("run/run.json").read_text())["test"]
     selected = model.predict(later) == "yes"
-    assert "On the 800 rows of later.csv" in said
+    assert "On later.csv (800 rows)" in said
     assert test["loss"] == pytest.approx(log_loss(later.hired, model.predict_proba(later)))
     assert test["fairness"] == pytest.approx(
         demographic_parity_ratio(selected, selected, sensitive_features=later.sex)
     )
-
-
-def test_the_headline_tells_of_a_miss_on_test_rows_but_not_of_too_few(cli, data):
-    later = hiring(800, seed=1)
-    later.assign(skill=later.skill - 2 * (later.sex == "Female")).to_csv("shifted.csv", index=False)
-    later[:40].to_csv("few.csv", index=False)
-    train = ("train", data, "--sensitive", "sex", *QUICK, "--test")
-    assert "But on the test rows it misses the bar" in cli(*train, "shifted.csv")
-    assert "misses the bar" not in cli(*train, "few.csv")
 
 
 def test_require_fair_sets_the_exit_status(cli, data):

@@ -8,7 +8,13 @@ import pandas as pd
 import pytest
 from tables import FEATURES, assert_same_problem, hiring, people, problem_of, quick
 
-from fairautoml import FairAutoMLError, FairAutoMLRegressor, FairAutoMLWarning, load
+from fairautoml import (
+    FairAutoMLClassifier,
+    FairAutoMLError,
+    FairAutoMLRegressor,
+    FairAutoMLWarning,
+    load,
+)
 
 ALL_LEARNERS = "Linear,RandomForest,LightGBM,XGBoost"
 
@@ -277,10 +283,22 @@ def test_a_misspelt_ambiguous_or_oversized_name_is_explained(options, message):
         problem_of(table, **options)
 
 
-def test_attributes_are_matched_by_position():
+def test_columns_are_matched_by_position_unless_their_index_is_in_another_order():
     table = hiring()
-    shuffled = table.sex.set_axis(np.random.default_rng(0).permutation(600))
-    assert quick(table, sensitive=shuffled).verdict_ == quick(table).verdict_
+    assert (
+        quick(table, sensitive=table.sex.set_axis(table.index + 900)).verdict_
+        == quick(table).verdict_
+    )
+    X, shuffled = table[FEATURES], table.sample(frac=1, random_state=0)
+    for y, given in [
+        (shuffled.hired, {}),
+        (table.hired, {"sensitive_features": shuffled.sex}),
+        (table.hired, {"sensitive_features": shuffled[["sex"]]}),
+        (table.hired, {"groups": shuffled.years}),
+    ]:
+        with pytest.raises(FairAutoMLError, match=r"another order.*\.loc\[X.index\].*to_numpy"):
+            FairAutoMLClassifier().fit(X, y, **given)
+    FairAutoMLClassifier(families="Linear").fit(shuffled[FEATURES], shuffled.hired.to_numpy())
     with pytest.raises(FairAutoMLError, match="each of the 600 rows, got 599"):
         quick(table, sensitive=table.sex[1:])
 

@@ -79,6 +79,9 @@ def test_regression_figures_equal_fairlearns_and_scikit_learns(seed, groups):
             "r2": sklearn.r2_score(truth, predicted),
             "mape": sklearn.mean_absolute_percentage_error(truth, predicted),
             "spearman": spearmanr(truth, predicted).statistic,
+            "mean_outcome": truth.mean(),
+            "mean_prediction": predicted.mean(),
+            "mean_error": (predicted - truth).mean(),
         }
     )
 
@@ -118,10 +121,11 @@ def test_classification_performance_equals_scikit_learns(seed, classes):
         )
 
 
-def test_zero_over_zero_is_undefined_and_not_fair():
-    nobody_wrongly_selected = fairness("eor", [0, 1, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1])
-    assert nobody_wrongly_selected.value is None
-    assert not nobody_wrongly_selected.status.meets
+def test_rates_that_are_all_zero_are_equal_if_someone_is_selected():
+    assert fairness("eor", [0, 1, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]).value == 1
+    nobody_selected = fairness("eor", [0, 1, 0, 1], [0, 0, 0, 0], [0, 0, 1, 1])
+    assert nobody_selected.value is None
+    assert not nobody_selected.status.meets
 
 
 def test_gaps_of_opposite_sign_do_not_cancel():
@@ -140,13 +144,13 @@ def test_a_ratio_exactly_on_the_bar_meets_it():
 
 def test_a_rare_class_and_a_small_group_are_named_and_not_judged():
     codes = np.array([0] * 100 + [1] * 100 + [2] * 10)
-    predicted = np.array([0, 1] * 45 + [2] * 10 + [0, 1] * 50 + [0] * 10)
+    predicted = np.array([0, 1] * 45 + [2] * 10 + [0, 1] * 55)
     found = assess(
         Outcomes(predicted, predicted, list("abc")), [attribute(codes)], standard("dpr", 30)
     )
     assert found.fairness == pytest.approx(0.9)
     assert found.attributes[0].not_judged == [
-        "'g2' (10 rows)",
+        "'g2' (10 people)",
         "the class 'c' (predicted for 10 rows)",
     ]
 

@@ -5,10 +5,9 @@ import pytest
 from scipy.special import softmax
 
 from fairautoml.base.standard import METRICS, Standard
-from fairautoml.metrics.decisions import Rule
 from fairautoml.metrics.dependence import table_correlation
+from fairautoml.metrics.estimates import share_variance
 from fairautoml.metrics.pairs import pairs_of
-from fairautoml.metrics.tally import share_variance
 from fairautoml.mitigation import aim
 from fairautoml.mitigation.correction.objective import Goal, Objective
 from fairautoml.mitigation.selection.sample_order import _correlation_slopes
@@ -39,11 +38,11 @@ def test_safety_by_the_rates(metric, rows):
 
 
 @pytest.mark.parametrize(
-    ("classes", "rule"),
-    [(2, Rule(0.5)), (2, Rule(0.3)), (2, Rule(0.6, share=0.2)), (3, Rule())],
+    ("classes", "cutoff", "shares"),
+    [(2, 0.5, (0, 1)), (2, 0.3, (0.5, 0.7)), (2, 0.6, (0.5, 0.5)), (3, None, (0, 1))],
 )
 @pytest.mark.parametrize("metric", ["dpr", "dpd"])
-def test_the_corrections_cost_and_surplus(metric, classes, rule):
+def test_the_corrections_cost_and_surplus(metric, classes, cutoff, shares):
     rng, rows = np.random.default_rng(0), 2000
     group = rng.integers(2, size=rows)
     estimates = (0.6 * group + 0.4 * rng.random(rows))[:, None]
@@ -56,8 +55,9 @@ def test_the_corrections_cost_and_surplus(metric, classes, rule):
         rate_segments=np.tile(np.eye(2), (len(compared), 1)),
         rate_classes=np.repeat(compared, 2),
         pairs=np.vstack([pairs_of(np.arange(2)) + 2 * n for n in range(len(compared))]),
-        cutoff=rule.cutoff,
-        selected_share=rule.share,
+        rate_sizes=np.tile(np.bincount(group), len(compared)),
+        cutoff=cutoff,
+        shares=shares,
         aim=1.6,
     )
     scores = np.diff(scores) if classes == 2 else scores

@@ -14,7 +14,6 @@ from tables import FEATURES, hiring, people, problem_of, quick
 from fairautoml import FairAutoMLError, FairAutoMLRegressor, FairAutoMLWarning, load
 from fairautoml.base.modes import MODES
 from fairautoml.data.table import as_table
-from fairautoml.mitigation.registry import MITIGATIONS
 from fairautoml.training.families.base import Training
 from fairautoml.training.families.registry import FAMILIES
 from fairautoml.training.validation import make_training
@@ -43,8 +42,7 @@ def searched(request):
 def test_every_family_has_every_mitigation_beside_its_twin(searched):
     model, _, target = searched
     board = model.leaderboard_
-    scraping = [each for each in model.run_.record.absent if "only scrapes past" in each.reason]
-    assert len(board) + len(scraping) == 6 * {"hired": 5, "grade": 4, "pay": 3}[target]
+    assert len(board) == 6 * {"hired": 5, "grade": 4, "pay": 3}[target]
     assert set(board.family) == set(FAMILIES)
     for row in board[board.mitigation != "none"].itertuples():
         assert row.name.removesuffix(f"__{row.mitigation}") in set(board.name)
@@ -52,7 +50,7 @@ def test_every_family_has_every_mitigation_beside_its_twin(searched):
 
 def test_the_best_is_the_fair_model_with_the_lowest_loss(searched):
     board = searched[0].leaderboard_
-    eligible = board[board.fair] if board.fair.any() else board
+    eligible = next(x for x in (board[board.clears_margin], board[board.fair], board) if len(x))
     assert board.best.tolist() == [True] + [False] * (len(board) - 1)
     assert board.loss[0] == eligible.loss.min()
 
@@ -138,32 +136,6 @@ def test_with_no_fair_model_the_lowest_loss_wins_and_everything_says_so(tmp_path
     exported = load(model.export(tmp_path / "model.zip"))
     assert exported.fair is False
     assert exported.verdict[0].startswith("No fair model was found")
-
-
-def test_a_borderline_winner_names_the_model_that_strict_chooses():
-    table = hiring(2500)
-    bar = quick(table).leaderboard_.fairness[0] - 0.01
-    lenient, strict = (
-        quick(table, threshold=bar, mitigations=None, strict=each) for each in (False, True)
-    )
-    assert "__" not in lenient.best_name_
-    assert "borderline" in lenient.verdict_
-    assert f"--strict would choose {strict.best_name_}" in lenient.verdict_
-    assert strict.leaderboard_.low_sex[0] >= bar
-
-
-def test_a_refit_that_only_scrapes_past_the_bar_does_not_displace_a_safe_model(monkeypatch):
-    table = hiring(4000)
-    monkeypatch.setattr(MITIGATIONS["SampleWeighting"], "first_strength", 1.0)
-    monkeypatch.setattr(MITIGATIONS["SampleWeighting"], "max_strength", 1.0)
-    capped = quick(table, mitigations="SampleWeighting", threshold=0.99).leaderboard_
-    bar = capped.fairness.max() - 0.005
-    assert quick(table, mitigations="SampleWeighting", threshold=bar).best_name_.endswith(
-        "Weighting"
-    )
-    model = quick(table, mitigations="SampleWeighting,ScoreCorrection", threshold=bar)
-    assert model.best_name_.endswith("__ScoreCorrection")
-    assert "only scrapes past the bar" in model.run_.record.absent[-1].reason
 
 
 def test_a_plain_search_uses_every_column_and_judges_nothing():

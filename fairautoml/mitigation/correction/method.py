@@ -14,7 +14,7 @@ from fairautoml.base.rates import CLASS_TASKS
 from fairautoml.base.standard import Standard
 from fairautoml.metrics.decisions import decide
 from fairautoml.metrics.fairness import measure, worst_of
-from fairautoml.metrics.pairs import large_groups, pairs_of
+from fairautoml.metrics.pairs import compare, large_groups, pairs_of
 from fairautoml.metrics.performance import Ranking
 from fairautoml.metrics.scores import probabilities
 from fairautoml.metrics.tally import Tally
@@ -33,6 +33,7 @@ MAX_WEIGHTS = 200
 _TUNING_PARTS = 5
 _DRIFT_ROWS = 16_000
 _PATH_POINTS = 7
+_SPARE_LEEWAY = 0.08  # of the range of shares, at each end: new rows will select a little otherwise
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ class ScoreCorrection:
     tasks: tuple[str, ...] = CLASS_TASKS
     refits = False
 
-    def obstacle(self, context: Context) -> str | None:
-        segments = len(fitted_segments(context))
+    def obstacle(self, context: Context, leader: Twin) -> str | None:
+        segments = len(fitted_segments(context, leader))
         weights = segments * (len(context.labels) - 1)
         if not segments:
             return "no group has enough rows to be estimated"
@@ -61,7 +62,9 @@ class ScoreCorrection:
         return None
 
     def preparations(self, context: Context, leader: Twin) -> list[Job]:
-        return [partial(_fit_segment, segment=segment) for segment in fitted_segments(context)]
+        return [
+            partial(_fit_segment, segment=segment) for segment in fitted_segments(context, leader)
+        ]
 
     def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
         scores, segments = twin.fit.scores, np.hstack([each.fit.scores for each in prepared])
@@ -91,6 +94,7 @@ class ScoreCorrection:
             {"segments": len(prepared), "scale": shift.scale},
             shift.contributions(twin.contributions, of_segments),
             _inference(context, prepared, scores, corrected, of_segments @ shift.weights),
+            is_held_back=goal.is_at_a_limit(context.outcomes(corrected).share_selected),
         )
 
     def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
@@ -125,15 +129,17 @@ def _fit_segment(context: Context, segment: Segment) -> SegmentModel:
 
 
 def _goal(context: Context, twin: Twin) -> Goal:
-    judged, tallies = judged_segments(context), context.tallies(twin.fit.scores)
-    membership = np.array([each.rows(context)[context.training.scored] for each in judged])
+    tallies, standard = context.tallies(twin.fit.scores), context.standard
+    judged, share = judged_segments(context, tallies), context.rule.share
+    least, most = context.rule.share_limits(tallies[0].outcomes.share_selected)
+    spare = _SPARE_LEEWAY * (most - least) * (least > 0)
     return Goal(
-        context.standard,
-        membership,
-        *_compared_rates(tallies, judged, context.standard),
+        standard,
+        np.array([each.rows(context)[context.training.scored] for each in judged]),
+        *_compared_rates(tallies, judged, standard),
         cutoff=context.rule.cutoff_for(twin.fit.scores),
-        selected_share=context.rule.share,
-        aim=aim.attainable(tallies, context.standard),
+        shares=(share, share) if share else (least + spare, most - spare),
+        aim=aim.attainable(tallies, standard),
     )
 
 
@@ -162,23 +168,27 @@ def _drift_places(context: Context) -> Array:
 
 def _compared_rates(
     tallies: list[Tally], segments: list[Segment], standard: Standard
-) -> tuple[Array, Array, Array]:
-    """The segments and the class of each rate that the metric compares, and the pairs compared.
+) -> tuple[Array, Array, Array, Array]:
+    """The segments, class and effective size of each compared rate, and the pairs compared.
 
     A class that the twin seldom predicts is among them, as the shift may make it common.
     """
     rates: list[list[bool]] = []
-    classes, pairs = [], []
+    classes, sizes, pairs = [], [], []
     for label, rate in product(tallies[0].outcomes.compared_classes, standard.metric.rates):
         for number, tally in enumerate(tallies):
-            groups = large_groups(tally.shares(rate, label), standard)
+            shares = tally.shares(rate, label)
+            groups = np.union1d(
+                large_groups(shares, standard), compare(tally, shares, standard).groups
+            )
+            sizes += shares.sizes[groups].tolist()
             pairs.append(len(rates) + np.searchsorted(groups, pairs_of(groups)))
             rates += [
                 [each.counts_in(number, group, rate, label) for each in segments]
                 for group in groups
             ]
             classes += [label] * len(groups)
-    return np.array(rates, dtype=float), np.array(classes), np.vstack(pairs)
+    return np.array(rates, dtype=float), np.array(classes), np.array(sizes), np.vstack(pairs)
 
 
 def _inference(
@@ -187,12 +197,14 @@ def _inference(
     is_changed = context.outcomes(before).predicted != context.outcomes(after).predicted
     auc: dict[str, dict[str, float | None]] = {}
     changed: dict[str, dict[str, float]] = {}
+    tallies = context.tallies(before)
+    judged = judged_segments(context, tallies)
     for number, attribute in enumerate(context.scored_attributes):
         auc[attribute.name], changed[attribute.name] = {}, {}
-        for group in np.flatnonzero(attribute.sizes >= limits.MIN_SHOWN_ROWS).tolist():
+        for group in np.flatnonzero(tallies[number].people[:-2] >= limits.MIN_SHOWN).tolist():
             name, is_in = attribute.groups[group], attribute.codes == group
             changed[attribute.name][name] = float(is_changed[is_in].mean())
-            estimate = _group_estimate(context, models, number, group)
+            estimate = _group_estimate(judged, models, number, group)
             auc[attribute.name][name] = (
                 None if estimate is None else Ranking.of(is_in, estimate).auc
             )
@@ -202,13 +214,13 @@ def _inference(
 
 
 def _group_estimate(
-    context: Context, models: list[SegmentModel], attribute: int, group: int
+    judged: list[Segment], models: list[SegmentModel], attribute: int, group: int
 ) -> Array | None:
     """P(group | x), up to a constant, from the segments that have a model."""
     own = [each for each in models if each.segment.attribute == attribute]
     inside = [each.fit.scores[:, 0] for each in own if each.segment.group == group]
     outside = [each.fit.scores[:, 0] for each in own if each.segment.group != group]
-    segments = [c for c in judged_segments(context) if (c.attribute, c.group) == (attribute, group)]
+    segments = [c for c in judged if (c.attribute, c.group) == (attribute, group)]
     if not segments:
         return None
     if len(inside) < len(segments) and outside:  # one of its segments is the implied one

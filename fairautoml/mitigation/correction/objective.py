@@ -12,7 +12,8 @@ and a decision is smoothed to d = softmax(t / (width · scale)), so that rates h
     safety = Φ⁻¹(∏ Φ(z))
 
 and the solver minimizes the cost, subject to safety ≥ aim. For a difference, the top of z is
-first - second + threshold.
+first - second + threshold. A share selected that leaves its limits adds the square of the excess
+to the cost.
 
 Arrays are (classes, rows), in float32 for speed. Class 0 is the reference, whose score is 0.
 """
@@ -23,8 +24,8 @@ import numpy as np
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.standard import Standard
+from fairautoml.metrics.estimates import share_variance
 from fairautoml.metrics.scores import baseline_loss, logit
-from fairautoml.metrics.tally import share_variance
 from fairautoml.mitigation import aim
 from fairautoml.model.predictors.corrected import Shift
 
@@ -33,7 +34,7 @@ Valued = tuple[float, Array]  # a value and its gradient
 TOLERANCE = 0.12  # in safety, between smoothed decisions and sharp ones
 _ERROR_WEIGHT = 1.5  # of the error rate beside the logloss, which alone cares little for decisions
 _MAX_PRICE = 0.25  # the most that is paid for one unit of safety, over the base rate's loss
-_SHARE_WEIGHT = 10.0
+_SHARE_WEIGHT = 30.0
 _RIDGE = 1e-4
 _USEFUL_TWIN = 3.0  # the safety of beating the commonest label, from which it must be kept
 
@@ -46,11 +47,16 @@ class Goal:
     membership: Array  # (segments, rows): who is in each segment
     rate_segments: Array  # (rates, segments): the segments that make up each compared rate's rows
     rate_classes: Array  # the class whose selection each rate counts
+    rate_sizes: Array  # effective sample sizes
     pairs: Array
     cutoff: float | None
-    selected_share: float | None
+    shares: tuple[float, float]  # the least and the most to select, of two classes
     aim: float
     drift: Array | None = None  # how each rate of the model that ships will differ
+
+    def is_at_a_limit(self, share: float) -> bool:
+        least, most = self.shares
+        return 0 < least < most and min(share - least, most - share) < 0.15 * (most - least)
 
     def rates(self, decisions: Array, rows: Array) -> Array:
         """Each compared rate, from the classes given to `rows`."""
@@ -85,7 +91,7 @@ class Objective:
         self.size = len(self.scores) * len(basis) + 1
 
         self.membership = goal.membership[:, rows].astype(np.float32)
-        self.full_sizes = goal.rate_segments @ goal.membership.sum(axis=1)
+
         sizes = np.maximum(goal.rate_segments @ self.membership.sum(axis=1), 1)
         self.averaging = goal.rate_segments / sizes[:, None]
         self.rate_classes = np.eye(len(self.truth))[goal.rate_classes]
@@ -114,6 +120,7 @@ class Objective:
     def smooth_by(self, smoothing: float) -> None:
         self.width = smoothing * max(float(self.scores.std()), 1.0)
         self._seen: dict[bytes, tuple[Valued, Valued]] = {}
+        self.share_offset = float((_decide(self.scores) - self._smoothed(1, self.scores))[1].mean())
 
     def best_point(self) -> Array:
         """The best point met on the way: SLSQP may end on a worse one."""
@@ -122,7 +129,8 @@ class Objective:
 
     def allow_for_smoothing(self, x: Array) -> None:
         scale, shifted = self._shifted(x)
-        self.offsets = self._rates(_decide(shifted)) - self._rates(self._smoothed(scale, shifted))
+        rounding = _decide(shifted) - self._smoothed(scale, shifted)
+        self.offsets, self.share_offset = self._rates(rounding), float(rounding[1].mean())
 
     def _smoothed(self, scale: float, shifted: Array) -> Array:
         return _softmax(shifted / (self.width * scale))[0]
@@ -181,25 +189,27 @@ class Objective:
         return result
 
     def _decision_cost(self, decided: Array) -> Valued:
-        """The errors that the twin expects, or the distance from the share to be selected."""
-        if self.goal.selected_share:
-            excess = decided[1].mean() / self.goal.selected_share - 1
-            slopes = np.zeros_like(decided)
-            slopes[1] = 2 * _SHARE_WEIGHT * excess / self.goal.selected_share / self.rows
-            return _SHARE_WEIGHT * excess**2, slopes
-        # A cut-off says what each kind of error costs.
-        cutoff = self.goal.cutoff
-        worth = 1.0 if cutoff is None else 2 * np.array([[cutoff], [1 - cutoff]])
-        slopes = self.believed * np.float32(-_ERROR_WEIGHT * worth / (self.rows * self.unit))
-        return float((decided * slopes).sum(dtype=float)), slopes
+        """The errors that the twin expects, and the distance from the shares to be selected."""
+        (least, most), cutoff = self.goal.shares, self.goal.cutoff
+        slopes, cost = np.zeros_like(decided), 0.0
+        if least < most:
+            # A cut-off says what each kind of error costs.
+            worth = 1.0 if cutoff is None else 2 * np.array([[cutoff], [1 - cutoff]])
+            slopes = self.believed * np.float32(-_ERROR_WEIGHT * worth / (self.rows * self.unit))
+            cost = float((decided * slopes).sum(dtype=float))
+        share, middle = float(decided[1].mean()) + self.share_offset, (least + most) / 2
+        side = min(middle, 1 - middle)
+        excess = (share - min(max(share, least), most)) / side
+        slopes[1] += 2 * _SHARE_WEIGHT * excess / side / self.rows
+        return cost + _SHARE_WEIGHT * excess**2, slopes
 
     def _slack(self, rates: Array) -> aim.Slack:
-        rates, sizes = rates.clip(0, 1), self.full_sizes
+        rates, sizes = rates.clip(0, 1), self.goal.rate_sizes
         variances, slopes = share_variance(rates, sizes), (1 - 2 * rates) / sizes
         return aim.slack(rates, variances, self.goal.pairs, self.goal.standard, slopes)
 
     def _safety(self, decided: Array, offsets: Array | float) -> Valued:
-        goal, count = self.goal, len(self.full_sizes)
+        goal, count = self.goal, len(self.goal.rate_sizes)
         rates = self._rates(decided) + offsets
         slack = self._slack(rates)
         if goal.drift is not None:

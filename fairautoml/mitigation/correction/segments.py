@@ -8,7 +8,9 @@ import numpy as np
 from fairautoml.base.arrays import Array
 from fairautoml.base.rates import Rate
 from fairautoml.metrics.outcomes import Outcomes
-from fairautoml.metrics.pairs import compared_outcomes
+from fairautoml.metrics.pairs import compared_outcomes, judged_groups
+from fairautoml.metrics.tally import Tally
+from fairautoml.mitigation.base import Twin
 from fairautoml.training.context import Context
 
 _MIN_ROWS = 10
@@ -31,22 +33,23 @@ class Segment:
         return is_in if self.label is None else is_in & (context.training.y == self.label)
 
 
-def judged_segments(context: Context) -> list[Segment]:
+def judged_segments(context: Context, tallies: list[Tally]) -> list[Segment]:
     metric, y = context.standard.metric, context.training.y
     labels: Sequence[int | None] = [None]
     if not metric.is_of_everyone:
         labels = np.flatnonzero(compared_outcomes(metric, Outcomes(y, y, context.labels))).tolist()
     return [
         Segment(number, group, label)
-        for number, attribute in enumerate(context.attributes)
-        for group in np.flatnonzero(attribute.sizes >= context.standard.min_group).tolist()
+        for number, tally in enumerate(tallies)
+        for group in judged_groups(tally, context.standard).tolist()
         for label in labels
     ]
 
 
-def fitted_segments(context: Context) -> list[Segment]:
+def fitted_segments(context: Context, leader: Twin) -> list[Segment]:
     """The segments that get a model. An attribute's largest is implied if the segments cover it."""
-    sizes = {segment: int(segment.rows(context).sum()) for segment in judged_segments(context)}
+    judged = judged_segments(context, context.tallies(leader.fit.scores))
+    sizes = {segment: int(segment.rows(context).sum()) for segment in judged}
     fewest = min(_MIN_ROWS, context.standard.min_group)
     fitted = []
     for number in range(len(context.attributes)):

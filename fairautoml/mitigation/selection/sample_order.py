@@ -12,7 +12,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import resolve
 from fairautoml.data.column_types import as_values
-from fairautoml.data.table import as_column, as_table, check_length, sensitive_columns
+from fairautoml.data.table import as_column, as_table, sensitive_columns
 from fairautoml.metrics.dependence import (
     correlation_beyond_chance,
     crosstab,
@@ -72,8 +72,8 @@ def select_samples(
     (110,)
     """
     method = resolve(method, _METHODS, "method")
-    table, target = as_table(X, "X"), as_column(y, "y")
-    check_length(target, len(table))
+    table = as_table(X, "X")
+    target = table.matched(as_column(y, "y"))
     sensitive = sensitive_columns(sensitive_features, table)
     if not sensitive:
         raise FairAutoMLError("sensitive_features must hold an attribute, got none.")

@@ -32,9 +32,14 @@ class Verdict:
         return [self.headline, *(f"{each.topic}: {each.text}" for each in self.findings)]
 
 
+def rows_and_people(assessment: Assessment, noun: str) -> str:
+    people = f" of {counted(assessment.people, 'person')}" * (assessment.people < assessment.rows)
+    return counted(assessment.rows, noun) + people
+
+
 def stated(fairness: Fairness, standard: Standard) -> str:
     if fairness.value is None:
-        return f"undefined, as {'every rate is 0' if fairness.gap else 'no rate can be judged'}"
+        return f"undefined, as {'nobody is selected' if fairness.gap else 'no rate can be judged'}"
     value = formats.against(fairness.value, standard)
     return f"{value} (95% interval {formats.interval(fairness, standard)})"
 
@@ -58,7 +63,8 @@ def fairness_findings(
         if each.not_judged
     ]
     if unjudged:
-        need = f"A rate needs {counted(standard.min_group, 'row')} to be judged."
+        people = counted(standard.min_group, "person")
+        need = f"A rate needs {people} to be judged, unless it clearly misses the bar."
         findings.append(Finding("Not judged", " ".join([*unjudged, need]), True))
     unknown = [
         f"{counted(row.samples, 'row')} with no {quote(attribute.name)}"

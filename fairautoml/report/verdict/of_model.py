@@ -1,12 +1,18 @@
 """The verdict on one model of a run."""
 
-from fairautoml.base.names import counted, listed, quote, quoted
+from fairautoml.base.names import listed, quote, quoted
 from fairautoml.base.rates import SELECTION
 from fairautoml.base.status import Status
-from fairautoml.metrics.assessment import Assessment
 from fairautoml.metrics.groups import GroupRow
 from fairautoml.report import formats
-from fairautoml.report.verdict.findings import Finding, Verdict, fairness_findings, stated
+from fairautoml.report.verdict.findings import Finding, Verdict, fairness_findings, rows_and_people
+from fairautoml.report.verdict.headline import scope_of, with_caveats
+from fairautoml.report.verdict.of_test import (
+    caveats_of_test,
+    failure,
+    finding_of_test,
+    trend_finding,
+)
 from fairautoml.search.choice import lowest_loss
 from fairautoml.search.record import ModelRecord, RunRecord
 
@@ -14,57 +20,61 @@ _NOTICEABLE = 0.005  # a change in a rate, or relative change in RMSE, that is m
 
 
 def judge(run: RunRecord, model: ModelRecord) -> Verdict:
-    is_best, figures = model.name == run.best, model.assessment
-    status = model.status
-    if status is Status.BORDERLINE and run.options.strict:
-        status = Status.UNFAIR
+    is_best, figures, status = model.name == run.best, model.assessment, model.status
+    passes = status.passes(run.options.strict)
     twin = run.model(model.twin) if model.twin and model.strength else None
     findings = [
         _model_finding(run, model),
         Finding("Not useful", f"It {figures.flaw}.", True) if figures.flaw else None,
+        finding_of_test(run, model),
         *fairness_findings(
             figures, run.standard, run.data.labels, twin.assessment if twin else None
         ),
         _price(run, model),
         _borderline(run) if status is Status.BORDERLINE and is_best else None,
+        _passed_over(run, model) if is_best else None,
+        _share_lifted(run, model, twin) if twin else None,
+        *(trend_finding(run, each) for each in run.trends if is_best),
         _inference(run, model),
         *(_levelling_down(run, model, twin) if twin else []),
-        *(_no_fair_model(run) if status is Status.UNFAIR and is_best else []),
+        *(
+            _no_fair_model(run)
+            if is_best and figures.attributes and not passes and not _is_overturned(model)
+            else []
+        ),
         _reliance(model) if status is Status.PLAIN else None,
-        _test(run) if is_best else None,
         *(Finding("Possible leak", warning, True) for warning in run.data.warnings),
         _cut_short(run) if is_best else None,
     ]
-    headline = _headline(run, model, status)
-    if is_best and run.test and status.meets and _misses(run.test, run):
-        status, headline = Status.BORDERLINE, f"{headline} But on the test rows it misses the bar."
+    headline = with_caveats(
+        _claim(run, model), status, figures, run.standard, caveats_of_test(run, model)
+    )
+    if status is Status.PLAIN:
+        headline += " No attribute was named, so fairness was not judged."
     return Verdict(status, headline, [each for each in findings if each])
 
 
-def _misses(test: Assessment, run: RunRecord) -> bool:
-    """Rows too few to judge are no miss."""
-    measured = [each for each in test.by_attribute(run.standard) if each.gap]
-    return bool(measured) and bool(test.flaw or not all(each.status.meets for each in measured))
+def _is_overturned(model: ModelRecord) -> bool:
+    return model.assessment.status.meets and not model.status.meets
 
 
-def _headline(run: RunRecord, model: ModelRecord, status: Status) -> str:
-    is_best, name = model.name == run.best, model.name
-    attributes = quoted(run.data.groups)
+def _claim(run: RunRecord, model: ModelRecord) -> str:
+    is_best, name, status = model.name == run.best, model.name, model.status
+    scope = scope_of(model.assessment, run.standard)
     if status is Status.PLAIN:
-        role = "is the best model" if is_best else "is not the best model"
-        return f"{name} {role}. No attribute was named, so fairness was not judged."
-    if status is Status.UNFAIR:
-        bar = " by the margin that --strict asks for" if run.options.strict else ""
-        if run.model(run.best).status.passes(run.options.strict):
-            return f"{name} is not fair{bar}. The best fair model is {run.best}."
-        role = "has the lowest loss of all, but is" if is_best else "is"
-        return f"No fair model was found. {name} {role} not fair{bar}."
-    role = "is the best model, and it is" if is_best else "is"
-    if status is Status.BORDERLINE:
-        return (
-            f"{name} {role} borderline: it meets the bar for {attributes}, but not by the margin."
-        )
-    return f"{name} {role} fair for {attributes} on rows it was not fitted on."
+        return f"{name} is {'the' if is_best else 'not the'} best model"
+    if model.test and _is_overturned(model):
+        return f"{name} is not fair on the test rows: {failure(run, model.test)}"
+    claim = {
+        Status.FAIR: f"fair {scope}, on rows it was not fitted on",
+        Status.BORDERLINE: f"borderline {scope}: it meets the bar, but its interval does not",
+        Status.UNFAIR: f"not fair by {run.standard.metric.name}",
+    }[status]
+    if not is_best:
+        return f"{name} is {claim}"
+    if status.passes(run.options.strict):
+        return f"{name} is the best model, and it is {claim}"
+    return f"No fair model was found. {name} has the lowest loss of all, but is {claim}"
 
 
 def _model_finding(run: RunRecord, model: ModelRecord) -> Finding:
@@ -77,7 +87,7 @@ def _model_finding(run: RunRecord, model: ModelRecord) -> Finding:
     text += f". Its {run.loss_name} is {formats.plus_or_minus(model.loss, figures.loss_margin)}"
     if data.labels:
         text += f" and its accuracy {formats.percent(figures.performance.metrics['accuracy'])}"
-    return Finding("Model", f"{text}, on {counted(figures.rows, 'held-out row')}.")
+    return Finding("Model", f"{text}, on {rows_and_people(figures, 'held-out row')}.")
 
 
 def _price(run: RunRecord, model: ModelRecord) -> Finding | None:
@@ -98,8 +108,7 @@ def _price(run: RunRecord, model: ModelRecord) -> Finding | None:
         before, after = (each.assessment.performance.metrics["accuracy"] for each in (plain, model))
         text += f" and accuracy goes from {formats.percent(before)} to {formats.percent(after)}"
     if model.cutoff is not None:
-        overall = [each.assessment.attributes[0].tables[0].rows[0] for each in (plain, model)]
-        shares = " to ".join(formats.percent(row.figures["selection"]) for row in overall)
+        shares = " to ".join(formats.percent(m.assessment.share_selected) for m in (plain, model))
         text += f". The share given {quote(run.data.labels[1])} goes from {shares}"
     return Finding("Price of fairness", text + ".")
 
@@ -109,24 +118,43 @@ def _with_loss(run: RunRecord, model: ModelRecord) -> str:
 
 
 def _borderline(run: RunRecord) -> Finding:
-    safer = lowest_loss(model for model in run.models if model.status.clears)
+    safer = lowest_loss(model for model in run.models if model.assessment.status.clears)
     text = "The 95% interval reaches past the bar, so new rows may miss it. "
     if safer:
-        return Finding(
-            "Borderline", text + f"--strict would choose {_with_loss(run, safer)}.", True
-        )
-    text += "No model clears it by the margin, so --strict would find none; more rows would help."
+        text += f"Without --lenient, the choice would be {_with_loss(run, safer)}."
+    else:
+        text += "No model's whole interval meets it; more rows would help."
     return Finding("Borderline", text, True)
+
+
+def _passed_over(run: RunRecord, best: ModelRecord) -> Finding | None:
+    borderline = lowest_loss(m for m in run.models if m.assessment.status is Status.BORDERLINE)
+    if borderline is None or borderline.loss >= best.loss:
+        return None
+    text = (
+        f"{_with_loss(run, borderline)} has a lower loss, but was passed over as borderline; "
+        "--lenient would choose it."
+    )
+    return Finding("Passed over", text)
+
+
+def _share_lifted(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> Finding | None:
+    if not run.is_share_lifted:
+        return None
+    before, after = (formats.percent(each.assessment.share_selected) for each in (twin, model))
+    text = (
+        "No variant met the bar while selecting within a quarter of its twin's share, so that "
+        f"limit was lifted. This one selects {after}, and its twin {before}."
+    )
+    return Finding("Share selected", text, True)
 
 
 def _inference(run: RunRecord, model: ModelRecord) -> Finding | None:
     if model.inference is None:
         return None
-    other = lowest_loss(
-        each
-        for each in run.models
-        if each.inference is None and each.status.passes(run.options.strict)
-    )
+    others = [each for each in run.models if each.inference is None]
+    other = lowest_loss(each for each in others if each.status.clears)
+    borderline = lowest_loss(each for each in others if each.status.meets)
     text = (
         f"The score correction infers {quoted(run.data.groups)} from proxies, chiefly "
         f"{quoted(list(model.inference.features)[:2])}, and its probabilities are no longer "
@@ -134,6 +162,8 @@ def _inference(run: RunRecord, model: ModelRecord) -> Finding | None:
     )
     if other:
         text += f"The best fair model without it is {_with_loss(run, other)}."
+    elif borderline:
+        text += f"No model without it is fair; {_with_loss(run, borderline)} is borderline."
     else:
         text += "No model without it is fair."
     return Finding("How it gets there", text, True)
@@ -149,7 +179,7 @@ def _levelling_down(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> li
         changes = {
             row.name: _gains(run, row, earlier)
             for row, earlier in pairs
-            if row.figures and row.samples >= run.standard.min_group
+            if row.figures and row.people >= run.standard.min_group
         }
         if len(run.data.labels) > 2:
             changes = {name: [_accuracy_gain(model, twin, now.name, name)] for name in changes}
@@ -230,29 +260,6 @@ def _reliance(model: ModelRecord) -> Finding:
     leaned_on = quoted(list(model.importance.mean_absolute)[:4])
     text = f"It leans most on {leaned_on}. To protect a group, train again with --sensitive."
     return Finding("Columns", text)
-
-
-def _test(run: RunRecord) -> Finding | None:
-    test = run.test
-    if test is None:
-        return None
-    text = (
-        f"On the {counted(test.rows, 'row')} of {run.test_source}, scored once after the choice, "
-        f"{run.loss_name} is {formats.number(test.loss, 3)}."
-    )
-    for attribute, fairness in zip(test.attributes, test.by_attribute(run.standard), strict=True):
-        outcome = f", which {'meets' if fairness.status.meets else 'misses'} the bar" * bool(
-            fairness.gap
-        )
-        text += (
-            f" For {quote(attribute.name)} the {run.standard.metric.name} is "
-            f"{stated(fairness, run.standard)}{outcome}."
-        )
-        if attribute.not_judged:
-            text += f" Not judged: {listed(attribute.not_judged)}."
-    if test.flaw:
-        text += f" There the model {test.flaw}."
-    return Finding("Test rows", text, caution=bool(test.attributes) and not test.status.meets)
 
 
 def _cut_short(run: RunRecord) -> Finding | None:

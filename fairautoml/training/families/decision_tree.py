@@ -1,13 +1,13 @@
 """One decision tree."""
 
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
-from fairautoml.model.predictors.forest import Forest, fill_blanks
+from fairautoml.model.predictors.forest import Forest
 from fairautoml.training.families.base import CrossFit, Params, Training
 from fairautoml.training.families.refitting import SHIPPING, cross_fit_and_refit
-from fairautoml.training.families.sklearn_trees import blank_fill, store
+from fairautoml.training.families.sklearn_trees import blank_fill, fit_tree, store
 
 _MAX_CELLS = 2_000_000  # rows × columns in one fit
 
@@ -23,15 +23,11 @@ class DecisionTree:
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         fill = blank_fill(training)
-        kind = RandomForestRegressor if training.is_regression else RandomForestClassifier
+        kind = DecisionTreeRegressor if training.is_regression else DecisionTreeClassifier
 
         def fit(rows: Array) -> Forest:
             rows = training.sample(rows, max(5000, _MAX_CELLS // len(fill)))
-            # Treelite takes only ensembles. One tree on all rows and columns is a decision tree.
-            tree = kind(1, bootstrap=False, max_features=None, random_state=training.seed, **params)
-            X = fill_blanks(training.X[rows], fill)
-            return store(
-                tree.fit(X, training.response[rows], training.weights_of(rows)), fill, training
-            )
+            tree = kind(random_state=training.seed, **params)
+            return store([fit_tree(tree, training, rows, fill)], fill, training)
 
         return cross_fit_and_refit(training, fit)

@@ -7,23 +7,22 @@ see it. That is as honest as a forest for each fold, at a fraction of the cost.
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble
+from sklearn import tree as sklearn_tree
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.forest import fill_blanks, shares_to_scores
 from fairautoml.training.families.base import CrossFit, LearningCurve, Params, Training
-from fairautoml.training.families.sklearn_trees import blank_fill, seen_classes, store
+from fairautoml.training.families.sklearn_trees import blank_fill, fit_tree, store
 
-_MAX_ROWS = 200_000
 _CURVE_STEPS = 8
 
 
 class RandomForest:
     name = "RandomForest"
     shipping = "Scored out of bag, by the trees that did not see each row; the whole forest ships."
-    classifier = ensemble.RandomForestClassifier
-    regressor = ensemble.RandomForestRegressor
+    classifier = sklearn_tree.DecisionTreeClassifier
+    regressor = sklearn_tree.DecisionTreeRegressor
     feature_shares = (0.3, 0.6)
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
@@ -48,46 +47,46 @@ class RandomForest:
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         training.check_time()
-        rows, fill = training.sample(training.fitted, _MAX_ROWS), blank_fill(training)
         kind = self.regressor if training.is_regression else self.classifier
-        forest = kind(**params | training.splitter.bagging(rows, params["max_samples"]))
-        X = fill_blanks(training.X[rows], fill)
-        forest.fit(X, training.response[rows], training.weights_of(rows))
-        scores, curve = _out_of_bag(forest, rows, fill, training)
-        return CrossFit(scores, store(forest, fill, training), curve)
+        settings = {name: params[name] for name in params.keys() - {"n_estimators", "max_samples"}}
+        rows, fill = training.fitted, blank_fill(training)
+        # The bags are ours, as scikit-learn's own would part a person's rows.
+        bags = training.splitter.bags(rows, params["max_samples"], params["n_estimators"])
+        trees, is_out = [], []
+        for number, drawn in enumerate(bags):
+            bag = rows[drawn[rows] > 0]
+            tree = kind(random_state=(training.seed + number) % 2**32, **settings)
+            trees.append(fit_tree(tree, training, bag, fill, drawn[bag]))
+            is_out.append(drawn[training.scored] == 0)
+        scores, curve = _out_of_bag(trees, is_out, fill, training)
+        return CrossFit(scores, store(trees, fill, training), curve)
 
 
 class ExtraTrees(RandomForest):
     name = "ExtraTrees"
-    classifier = ensemble.ExtraTreesClassifier
-    regressor = ensemble.ExtraTreesRegressor
+    classifier = sklearn_tree.ExtraTreeClassifier
+    regressor = sklearn_tree.ExtraTreeRegressor
     feature_shares = (0.5, 0.9)
 
 
 def _out_of_bag(
-    forest: Any, rows: Array, fill: Array, training: Training
+    trees: list[Any], is_out: list[Array], fill: Array, training: Training
 ) -> tuple[Array, LearningCurve]:
-    scored, seen = training.scored, training.curve_sample(rows)
+    scored, seen = training.scored, training.curve_sample(training.fitted)
     X = fill_blanks(training.X[np.concatenate([scored, seen])], fill)
-    classes, width = seen_classes(forest, training), max(1, training.classes)
+    width = max(1, training.classes)
     # A row in every bag so far gets the base rates.
     prior = (
         0 if training.is_regression else np.bincount(training.y, minlength=width) / len(training.y)
     )
     votes = np.full((len(X), 1), 1e-9)
     total = votes * prior
-    curve, trees = LearningCurve("trees", [], [], []), len(forest.estimators_)
-    for count, (tree, bag) in enumerate(
-        zip(forest.estimators_, forest.estimators_samples_, strict=True), 1
-    ):
-        is_out = np.ones(len(training.y))
-        is_out[rows[bag]] = 0
-        vote = np.concatenate([is_out[scored], np.ones(len(seen))])[:, None]
-        leaves = np.zeros((tree.tree_.node_count, width))
-        leaves[:, classes] = tree.tree_.value[:, 0]
-        total += leaves.take(tree.tree_.apply(X), axis=0) * vote
+    curve = LearningCurve("trees", [], [], [])
+    for count, (tree, out) in enumerate(zip(trees, is_out, strict=True), 1):
+        vote = np.concatenate([out, np.ones(len(seen))])[:, None]
+        total += tree.tree_.value[:, 0].take(tree.tree_.apply(X), axis=0) * vote
         votes += vote
-        if count % (trees // _CURVE_STEPS) == 0 or count == trees:
+        if count % (len(trees) // _CURVE_STEPS) == 0 or count == len(trees):
             scores = training.unscaled(shares_to_scores(total / votes))
             curve.steps.append(count)
             curve.training.append(training.loss(seen, scores[len(scored) :]))

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 import treelite
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from fairautoml.base.arrays import Array
-from fairautoml.model.predictors.forest import Forest
+from fairautoml.model.predictors.forest import Forest, fill_blanks
 from fairautoml.training.families.base import Training
 
 
@@ -15,11 +16,22 @@ def blank_fill(training: Training) -> Array:
     return np.nan_to_num(np.fmin.reduce(training.X, axis=0)).astype(float) - 1
 
 
-def seen_classes(forest: Any, training: Training) -> list[int]:
-    return [0] if training.is_regression else forest.classes_.tolist()
+def fit_tree(
+    tree: Any, training: Training, rows: Array, fill: Array, repeats: Array | float = 1.0
+) -> Any:
+    own = training.weights_of(rows)
+    weights = repeats * (np.ones(len(rows)) if own is None else own)
+    # A row of weight 0 for each class gives every tree the same outputs, whatever its rows hold.
+    classes = np.arange(training.classes)
+    X = fill_blanks(training.X[np.append(rows, np.full(len(classes), rows[0]))], fill)
+    y, weights = np.append(training.response[rows], classes), np.append(weights, 0 * classes)
+    return tree.fit(X, y, weights, check_input=False)
 
 
-def store(forest: Any, fill: Array, training: Training) -> Forest:
-    saved = treelite.sklearn.import_model(forest).serialize_bytes()
-    classes, width = seen_classes(forest, training), max(1, training.classes)
-    return Forest(saved, fill, classes, width, *training.centre_and_spread)
+def store(trees: list[Any], fill: Array, training: Training) -> Forest:
+    # Treelite takes trees only as an ensemble.
+    forest = RandomForestRegressor() if training.is_regression else RandomForestClassifier()
+    forest.estimators_, forest.n_estimators = trees, len(trees)
+    forest.n_features_in_, forest.n_outputs_, forest.n_classes_ = len(fill), 1, training.classes
+    saved, width = treelite.sklearn.import_model(forest).serialize_bytes(), max(1, training.classes)
+    return Forest(saved, fill, list(range(width)), width, *training.centre_and_spread)
