@@ -14,7 +14,7 @@ from fairautoml.base.names import counted, matches
 from fairautoml.base.options import OPTIONS, documented, parse_options
 from fairautoml.data.answers import Answers, read_answers
 from fairautoml.data.files.reading import read_whole
-from fairautoml.data.groups import UNKNOWN, Attribute, read_attributes
+from fairautoml.data.groups import UNKNOWN, Attribute, protect_small_groups, read_attributes
 from fairautoml.data.sampling import Sampling, read_people
 from fairautoml.data.table import as_table, given_column, sensitive_columns
 from fairautoml.metrics.assessment import assess
@@ -83,6 +83,7 @@ def audit(
     cutoff: float | None = None,
     task: str | None = None,
     categorical: Any = None,
+    encoding: str | None = None,
 ) -> Audit:
     """Measure the fairness of any model's predictions.
 
@@ -99,6 +100,8 @@ def audit(
     groups : str, Series or array, default=None
         Who each row is about, if people have several: a column's name, or the values.
     {options}
+    encoding : str, default=None
+        Of a text file. By default: detected.
 
     Returns
     -------
@@ -118,7 +121,9 @@ def audit(
     0.5
     """
     options = parse_options(**{name: value for name, value in locals().items() if name in OPTIONS})
-    table = read_whole(Path(data)) if isinstance(data, str | Path) else as_table(data, "data")
+    table = (
+        read_whole(Path(data), encoding) if isinstance(data, str | Path) else as_table(data, "data")
+    )
     limits.check_shape(table.source, len(table), len(table.names))
     sensitive = sensitive_columns(sensitive_features, table)
     if not sensitive:
@@ -137,23 +142,29 @@ def audit(
     attributes, attribute_notes = read_attributes(sensitive, options)
 
     is_decided = ~np.isnan(answers.predicted)
+    attributes, is_decided, pooling_notes = protect_small_groups(
+        attributes, everyone.sampling, is_decided
+    )
+    is_blank = np.isnan(answers.predicted)
     outcomes, decided = everyone.take(is_decided), [each.take(is_decided) for each in attributes]
     if not (is_decided if outcome is None else outcomes.is_known).any():
         raise FairAutoMLError(f"No row of {table.source} has both an outcome and a prediction.")
     for attribute in decided:
         check_judgeable(Tally(attribute, outcomes), standard, counts_small_groups=True)
     assessment, as_refusals = assess(outcomes, decided, standard), None
-    if len(labels) == 2 and not is_decided.all():
-        as_refusals = assess(everyone, attributes, standard)
+    if len(labels) == 2 and is_blank.any():
+        rows = is_decided | is_blank
+        as_refusals = assess(everyone.take(rows), [a.take(rows) for a in attributes], standard)
     statuses = assessment.statuses(standard, as_refusals)
-    blanks = {each.name: _counts(each.take(~is_decided)) for each in attributes}
-    notes = table.notes + answers.notes + attribute_notes
+    blanks = {each.name: _counts(each.take(is_blank)) for each in attributes}
+    notes = table.notes + answers.notes + attribute_notes + pooling_notes
     if outcome and (unknown := int((~outcomes.is_known).sum())):
         notes.append(
             f"{counted(unknown, 'row')} with no outcome count in selection rates, not in errors."
         )
     return Audit(
         source=PurePath(table.source).name,
+        sha256=table.sha256,
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         target=outcome.name if outcome else None,
         prediction=column.name,

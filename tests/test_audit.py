@@ -87,7 +87,7 @@ def test_an_underprivileged_groups_false_positives_are_told():
 def test_labels_that_do_not_match_are_refused():
     with pytest.raises(FairAutoMLError, match="Use the same labels in both"):
         audit(
-            TABLE.assign(prediction=(TABLE.chance > 0.5) * 1),
+            TABLE.assign(prediction=(TABLE.chance > 0.5) + 1),
             target="hired",
             sensitive_features="sex",
         )

@@ -5,14 +5,24 @@ import os
 import secrets
 import shutil
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from fairautoml.base.errors import FairAutoMLError
 
 _HERE, _SWAP = -100, 2  # AT_FDCWD, and RENAME_EXCHANGE or RENAME_SWAP
+
+
+# Python drops a KeyboardInterrupt that lands in a destructor, so the command line notes it here.
+interrupted = threading.Event()
+
+
+def stop_if_interrupted() -> None:
+    if interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def partial_path(path: Path) -> Path:
@@ -35,6 +45,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
+        stop_if_interrupted()
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -58,7 +69,28 @@ def exchange(new: Path, old: Path) -> None:
         aside.rename(new if old.exists() else old)
 
 
-def unused_path(stem: str, suffix: str = "") -> Path:
-    """The first of stem, stem-2, stem-3... that does not exist in the current folder."""
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
-    return next(path for path in map(Path, names) if not path.exists())
+def claim(stem: Path, suffix: str = "") -> Path:
+    """Make the first of stem, stem-2, stem-3... that does not exist: a folder, if it has no suffix.
+
+    Making it is one step, so two commands at once never get the same name.
+    """
+    for number in count(1):
+        path = stem.with_name(f"{stem.name}{f'-{number}' if number > 1 else ''}{suffix}")
+        with suppress(FileExistsError):
+            (path.touch if suffix else path.mkdir)(exist_ok=False)
+            break
+    return path
+
+
+@contextmanager
+def output_path(named: Path | None, stem: str, suffix: str = "") -> Iterator[Path]:
+    """The path that the user named, or else a new one, which is given up if it stays empty."""
+    path = named or claim(Path(stem), suffix)
+    try:
+        yield path
+    finally:
+        with suppress(OSError):
+            if not named and not suffix:
+                path.rmdir()
+            elif not named and not path.stat().st_size:
+                path.unlink()

@@ -39,8 +39,12 @@ def resolve(name: str, choices: Sequence[str], kind: str, place: str = "") -> st
 
 
 def quote(text: object) -> str:
-    text = str(text)
-    return f"'{text if len(text) <= 80 else text[:79] + '…'}'"
+    return f"'{shortened(str(text), 120)}'"
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut in the middle, as long names tend to differ at one end or the other."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-most // 2 + 1 :]}"
 
 
 def quoted(names: Iterable[object], most: int = 6) -> str:

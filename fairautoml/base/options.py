@@ -128,17 +128,12 @@ class Options:
     categorical: tuple[str, ...] = _option(
         (), "Columns to read as categories, exactly as spelt.", list[str], parsers.texts, "COLUMN"
     )
-    seed: int = _option(
-        0,
-        "One seed gives one result.",
-        int,
-        parsers.number(int, lambda x: 0 <= x < 2**31, "a whole number from 0 to 2147483647"),
-    )
+    seed: int = _option(0, "One seed gives one result.", int, parsers.seed)
     jobs: int | None = _option(
         None,
-        "Cores to use.",
+        "Cores to use; -2 is all but one.",
         int,
-        parsers.number(int, lambda x: x >= 1 or x == -1, "a whole number of cores, or -1 for all"),
+        parsers.number(int, lambda x: x != 0, "a whole number of cores, or -1 for all"),
         default="all",
     )
     scheduler: str | None = _option(

@@ -20,6 +20,21 @@ def number(kind: type, is_valid: Callable[[float], bool], wording: str) -> Parse
     return parse
 
 
+def seed(flag: str, value: Any) -> int:
+    """Also a numpy generator, from which one is drawn, as in scikit-learn."""
+    if draw := getattr(value, "integers", getattr(value, "randint", None)):
+        value = draw(2**31 - 1)
+    return number(int, lambda x: 0 <= x < 2**31, "a whole number from 0 to 2147483647")(flag, value)
+
+
+def encoding(flag: str, value: object) -> str:
+    try:
+        "".encode(str(value))
+    except LookupError:
+        raise FairAutoMLError(f"{flag} must be a name such as cp1250, got {value!r}.") from None
+    return str(value)
+
+
 def one_of(choices: Sequence[str]) -> Parser:
     return lambda flag, value: resolve(str(value), choices, flag.lstrip("-"))
 

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from fairautoml import __version__
+from fairautoml.base.atomic import interrupted
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.options import OPTIONS, parse_options
 from fairautoml.cli.console import fail
@@ -33,7 +34,7 @@ _AUDIT_OPTIONS = (
     "task",
     "categorical",
 )
-_TABLE = "CSV, TSV (also gzipped), Parquet or xlsx."
+_TABLE = "CSV, TSV (also gzipped), a workbook, Parquet, Stata or SAS."
 
 Sensitive = Annotated[
     list[str] | None,
@@ -45,6 +46,10 @@ ModelName = Annotated[
 Person = Annotated[
     str | None,
     typer.Option("--id", metavar="COLUMN", help="Who each row is about, if people have several."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of a text file, as in cp1250. [default: detected]"),
 ]
 OpenReport = Annotated[bool, typer.Option("--open", help="Open the report in a browser.")]
 RequireFair = Annotated[
@@ -82,6 +87,7 @@ def train(
     test: Annotated[
         Path | None, typer.Option(help="Later or outside rows. A miss on them is a miss.")
     ] = None,
+    encoding: Encoding = None,
     require_fair: RequireFair = False,
     output: Annotated[
         Path | None, typer.Option(help="The run folder. [default: a new one here]")
@@ -100,12 +106,15 @@ def train(
             raise FairAutoMLError("--require-fair needs an attribute to judge. Add --sensitive.")
         from fairautoml.cli.training import Request, run_training
 
-        request = Request(data, target, sensitive or [], person, test, output, overwrite, started)
+        request = Request(
+            data, target, sensitive or [], person, test, encoding, output, overwrite, started
+        )
         report, is_fair = run_training(request, options)
     _finish(report, open_report, failed=require_fair and not is_fair)
 
 
 @app.command()
+@with_options(["jobs"], after="encoding")
 def predict(
     run: Annotated[Path, typer.Argument(help="A run folder or a model file.")],
     data: Annotated[Path, typer.Argument(help=_TABLE)],
@@ -116,12 +125,15 @@ def predict(
     explain: Annotated[
         bool, typer.Option("--explain", help="Add each row's four main reasons.")
     ] = False,
+    encoding: Encoding = None,
+    **given: Any,
 ) -> None:
     """Write the input's rows with a model's predictions added."""
     with _user_errors():
         from fairautoml.cli.deploying import run_prediction
+        from fairautoml.model.model_file import load
 
-        run_prediction(run, data, output, model, explain)
+        run_prediction(load(run, model, given["jobs"]), data, encoding, output, explain)
 
 
 @app.command()
@@ -151,6 +163,7 @@ def audit(
     ] = "prediction",
     sensitive: Sensitive = None,
     person: Person = None,
+    encoding: Encoding = None,
     require_fair: RequireFair = False,
     output: Annotated[
         Path | None,
@@ -175,6 +188,7 @@ def audit(
             target=target,
             sensitive_features=sensitive,
             groups=person,
+            encoding=encoding,
             **given,
         )
         report = present_audit(result, output, overwrite)
@@ -188,8 +202,6 @@ def _user_errors() -> Iterator[None]:
     except FairAutoMLError as error:
         fail(error.with_flags)
         raise typer.Exit(BAD_INPUT) from None
-    except BrokenPipeError:
-        raise  # the reader of our output left, which typer handles
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
         fail(
@@ -210,8 +222,24 @@ def _finish(report: Path, open_report: bool, failed: bool) -> None:
         raise typer.Exit(NOT_FAIR)
 
 
+def _interrupt(*_: object) -> None:
+    interrupted.set()
+    raise KeyboardInterrupt
+
+
+def _report_unraisable(lost: Any) -> None:
+    if lost.exc_type is not KeyboardInterrupt:  # that one is noted, and raised again
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as for Ctrl-C
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, _interrupt)
+    sys.unraisablehook = _report_unraisable
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed before we started
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     # Imports and reading make millions of lasting objects; sweeping them again and again is slow.
     gc.set_threshold(200_000)
     try:

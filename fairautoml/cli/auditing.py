@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fairautoml.auditing import Audit
-from fairautoml.base.atomic import replacing, unused_path
+from fairautoml.base.atomic import output_path, replacing
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import quote
 from fairautoml.cli.console import say, show_notes, show_table, show_verdict
@@ -16,7 +16,8 @@ _RECORD = "audit.json"
 
 
 def present_audit(audit: Audit, output: Path | None, overwrite: bool) -> Path:
-    report = _write(audit, output or unused_path("fairautoml-audit"), overwrite)
+    with output_path(output, "fairautoml-audit") as path:
+        report = _write(audit, path, overwrite)
     show_notes(audit.notes)
     for attribute, status in zip(audit.assessment.attributes, audit.statuses, strict=True):
         for table in attribute.tables:

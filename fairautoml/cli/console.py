@@ -1,10 +1,11 @@
 """Print to the terminal. Users' text stays text: no markup is read, no control code is sent."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
 from rich import box
 from rich.console import Console
@@ -29,10 +30,27 @@ _STATUS_STYLES = {
 _PIPED_WIDTH = 200  # tables keep whole names when the output goes to a file
 
 
+class _Stream:
+    """A reader that has left, as `head` does, or a full disk, must not cost the run."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> None:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+
+
 def _console(stderr: bool = False) -> Console:
-    stream = sys.stderr if stderr else sys.stdout
+    stream: Any = _Stream(sys.stderr if stderr else sys.stdout)
     width = None if stream.isatty() else _PIPED_WIDTH
-    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
+    return Console(file=stream, width=width, markup=False, highlight=False, emoji=False)
 
 
 def _plain(text: str, style: str = "") -> Text:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fairautoml.base.atomic import unused_path
+from fairautoml.base.atomic import output_path
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import counted
 from fairautoml.cli.console import say, show_notes
@@ -12,22 +12,21 @@ from fairautoml.model.scoring import score_file
 
 
 def run_prediction(
-    run: Path, data: Path, output: Path | None, name: str | None, explain: bool
+    model: Model, data: Path, encoding: str | None, named: Path | None, explain: bool
 ) -> None:
-    model = model_file.load(run, name)
-    output = output or unused_path("scored", ".csv")
-    _check_not_part_of_a_run(output)
-    scored = score_file(model, data, output, explain)
+    with output_path(named, "scored", ".csv") as output:
+        _check_not_part_of_a_run(output)
+        scored = score_file(model, data, encoding, output, explain)
     say(f"Wrote {counted(scored.rows, 'prediction')} from {model.name} to {output}.")
     show_notes(scored.notes, most=len(scored.notes))
     _warn_if_unfair(model)
 
 
-def run_export(run: Path, output: Path | None, name: str | None) -> None:
+def run_export(run: Path, named: Path | None, name: str | None) -> None:
     model = model_file.load(run, name)
-    output = output or unused_path("model", ".zip")
-    _check_not_part_of_a_run(output)
-    model_file.export(model, output)
+    with output_path(named, "model", ".zip") as output:
+        _check_not_part_of_a_run(output)
+        model_file.export(model, output)
     say(f"Wrote {model.name} to {output}.")
     _warn_if_unfair(model)
 

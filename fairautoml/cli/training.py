@@ -1,12 +1,13 @@
 """`fairautoml train`: read, search, write the run, and say what was found."""
 
+import re
 import shlex
 from dataclasses import dataclass, replace
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairautoml.base.atomic import unused_path
+from fairautoml.base.atomic import output_path
+from fairautoml.base.bundled import SAMPLE
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import counted, quote
 from fairautoml.base.options import Options
@@ -20,6 +21,7 @@ from fairautoml.training.outside_rows import prepare
 from fairautoml.training.problem import Problem
 
 if TYPE_CHECKING:
+    from fairautoml.report.run import Run
     from fairautoml.search.record import RunRecord
 
 _SHOWN_MODELS = 6
@@ -32,6 +34,7 @@ class Request:
     sensitive: list[str]
     person: str | None
     test: Path | None
+    encoding: str | None
     output: Path | None
     overwrite: bool
     started: float
@@ -39,24 +42,10 @@ class Request:
 
 def run_training(request: Request, options: Options) -> tuple[Path, bool]:
     """Returns the report's path, and whether a fair model was found."""
-    if request.output:
-        run_folder.check_destination(request.output, request.overwrite)
-    roles = _read_roles(request)
-    problem, test = prepare(roles, options, read_whole(request.test) if request.test else None)
-
-    # The learners load only now, so that bad input is refused at once.
-    from fairautoml.report.run import Run
-    from fairautoml.report.run_files import write_run
-    from fairautoml.search import engine
-
-    _introduce(problem, options, target_was_named=request.target is not None)
-    with progress_bar() as progress:
-        run = Run.of(problem, *engine.train(problem, options, request.started, progress, test))
-        progress(0.99, "Writing the report")
-        folder = request.output or unused_path("fairautoml-run")
-        with run_folder.building(folder, request.overwrite) as partial:
-            write_run(run, partial)
-
+    with output_path(request.output, "fairautoml-run") as folder:
+        run_folder.check_destination(folder, request.overwrite)
+        run_folder.check_writable(folder)
+        run = _train_into(folder, request, options)
     _show_leaderboard(run.record)
     show_verdict(run.verdict)
     report, typed = folder / run_folder.REPORT, shlex.quote(str(folder))
@@ -68,12 +57,31 @@ def run_training(request: Request, options: Options) -> tuple[Path, bool]:
     return report, bool(run.model().fair)
 
 
+def _train_into(folder: Path, request: Request, options: Options) -> "Run":
+    roles = _read_roles(request)
+    test_table = read_whole(request.test, request.encoding) if request.test else None
+    problem, test = prepare(roles, options, test_table)
+
+    # The learners load only now, so that bad input is refused at once.
+    from fairautoml.report.run import Run
+    from fairautoml.report.run_files import write_run
+    from fairautoml.search import engine
+
+    _introduce(problem, options, target_was_named=request.target is not None)
+    with progress_bar() as progress:
+        run = Run.of(problem, *engine.train(problem, options, request.started, progress, test))
+        progress(0.99, "Writing the report")
+        with run_folder.building(folder, request.overwrite) as partial:
+            write_run(run, partial)
+    return run
+
+
 def _read_roles(request: Request) -> Roles:
     path = request.data
     if path is None:
         say("No data file was given, so this run uses the bundled sample: UCI Adult (CC BY 4.0).")
-        path = Path(str(resources.files("fairautoml.sample_data") / "adult.csv.gz"))
-    table = read_whole(path)
+        path = SAMPLE
+    table = read_whole(path, request.encoding)
     outcome = table.column(request.target or table.names[-1])
     sensitive = table.columns(request.sensitive)
     if outcome.name in [column.name for column in sensitive]:
@@ -104,6 +112,9 @@ def _introduce(problem: Problem, options: Options, target_was_named: bool) -> No
     say(f"Target: {quote(target.name)}{'' if target_was_named else ', the last column'} ({task}).")
     if target.task == "binary" and options.positive is None:
         say(f"  To count {quote(target.labels[0])} as selected instead, pass it as --positive.")
+    is_numeric = all(re.fullmatch(r"-?[\d.,]+", name) for name in target.label_names)
+    if target.task == "multiclass" and is_numeric and options.task is None:
+        say("  Its values are numbers. To predict a number instead, pass --task regression.")
     if problem.attributes:
         say(f"Fair means: {problem.standard.metric.name} {problem.standard.bar}.")
     show_notes(problem.notes)
@@ -116,7 +127,7 @@ def _show_leaderboard(run: "RunRecord") -> None:
     header = ["model", run.loss_name, *["accuracy"] * bool(run.data.labels)]
     header += [standard.metric.key, "status"] * is_judged
     rows = []
-    for model in run.ranked[:_SHOWN_MODELS]:
+    for model in run.distinct[:_SHOWN_MODELS]:
         figures = model.assessment
         row = [f"{'*' if model.name == run.best else ' '} {model.name}", formats.number(model.loss)]
         if run.data.labels:

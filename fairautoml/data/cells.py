@@ -14,12 +14,13 @@ from fairautoml.data.table import Column
 
 # These stand for "no value" wherever they appear.
 BLANKS = frozenset(
-    {"", "?", "n/a", "nan", "null", "<na>", "nat", "\\n"}
+    {"", "?", "n/a", "nan", "null", "<na>", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
 # These do among numbers and dates, but may be a real category: a country, a degree.
 NUMERIC_BLANKS = BLANKS | {
     "na",
+    "nat",
     "n.a.",
     "none",
     "nil",
@@ -59,6 +60,10 @@ def as_text(value: object) -> str:
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
     return str(value).strip()
+
+
+def is_blank(text: str) -> bool:
+    return text.casefold() in BLANKS or text == "NaT"  # NAT may be a code, or a name
 
 
 def key(text: str, exact: bool = False) -> str:
@@ -110,13 +115,14 @@ class Levels:
         return [f"In {quote(column)}, read {listed(self.merges, 4)}."]
 
 
-def read_levels(column: Column, exact: bool = False) -> Levels:
+def read_levels(column: Column, exact: bool = False, people: Array | None = None) -> Levels:
+    """`people` has each row's person, if some have several rows."""
     codes, values = distinct(column.cells)
     texts = [as_text(value) for value in values]
     counts = np.bincount(codes + 1, minlength=len(values) + 1)[1:]
     spellings: dict[str, list[int]] = {}
     for place in np.argsort(-counts, kind="stable").tolist():
-        if texts[place].casefold() not in BLANKS:
+        if not is_blank(texts[place]):
             spellings.setdefault(key(texts[place], exact), []).append(place)
     sizes = counts.tolist()
     # Ties go by name, so that the order of the rows makes no difference.
@@ -127,7 +133,9 @@ def read_levels(column: Column, exact: bool = False) -> Levels:
         recode[places] = level
         if others := sorted({texts[i] for i in places} - {texts[places[0]]}):
             # The note goes in the report, and a rare value might be somebody's name.
-            is_common = sum(sizes[i] for i in places) >= MIN_SHOWN
+            is_common = sum(sizes[i] for i in places) >= MIN_SHOWN and (
+                people is None or len(np.unique(people[np.isin(codes, places)])) >= MIN_SHOWN
+            )
             named = f"{quoted(others, 3)} as {quote(texts[places[0]])}"
             merges.append(named if is_common else "spellings of a rare value as one")
     commonest = [places[0] for _, places in ranked]

@@ -5,19 +5,28 @@ These are fitted once, stored in the model file, and applied alike to every late
 
 import math
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import counted, matches, quote, quoted
-from fairautoml.data.cells import BLANKS, NUMERIC_BLANKS, as_text, distinct, key, plain_number
+from fairautoml.data.cells import (
+    NUMERIC_BLANKS,
+    as_text,
+    distinct,
+    is_blank,
+    key,
+    plain_number,
+)
 from fairautoml.data.dates import read_dates
 from fairautoml.data.numbers import first_unreadable, read_numbers
 from fairautoml.data.table import Column, Table
+from fairautoml.data.yes_and_no import FLAGS, flag_places
 
 # Cells that training did not prepare for, counted by (column, what was found).
 Surprises = Counter[tuple[str, str]]
@@ -40,8 +49,10 @@ class NumberFeature:
     has_blanks: bool
     has_stray_text: bool
     decimal_mark: str
-    percent_unit: float
+    percent_unit: float | None  # None if training does not tell whether 45% is 45 or 0.45
     largest_percent: float | None  # set if training wrote every value with a % sign
+    unit: str
+    is_flag: bool  # training had only 0 and 1
 
     def encode_ordinary(self, cell: object) -> float | None:
         if (
@@ -56,7 +67,17 @@ class NumberFeature:
         )
 
     def encode(self, column: Column, surprises: Surprises) -> list[Array]:
-        numbers = read_numbers(column, self.decimal_mark)
+        if self.is_flag and column.cells.dtype.kind not in "iuf":
+            places, found = distinct(column.cells)
+            spelt = [FLAGS.get(key(as_text(value)), value) for value in found]
+            cells = pd.Series(np.array([*spelt, None], dtype=object)[places], column.cells.index)
+            column = replace(column, cells=cells)
+        numbers = read_numbers(column, self.decimal_mark, self.unit)
+        if self.percent_unit is None and numbers.is_percent.any():
+            raise FairAutoMLError(
+                f"Column {quote(column.name)} has {first_unreadable(column, numbers.is_percent)}, "
+                "and its plain numbers could be shares or points. Write all its values one way."
+            )
         _check_readable(column, numbers.is_unreadable, self.has_stray_text, "numbers", surprises)
         values = numbers.values(self.percent_unit)
         if self.largest_percent is not None:
@@ -89,10 +110,10 @@ class CategoryFeature:
         codes = {key(level, self.exact): code for code, level in enumerate(self.levels)}
         # A spreadsheet writes 007 as 7 and 2 as 2.0, and capitalizes true and false.
         lenient = {_lenient(text): code for text, code in reversed(codes.items())}
-        return lenient | codes
+        return flag_places(self.levels) | lenient | codes
 
     def _code(self, text: str) -> int:
-        if text.casefold() in BLANKS:
+        if is_blank(text):
             text = ""
         for spelling in (key(text, self.exact), _lenient(key(text, self.exact))):
             if spelling in self._codes:
@@ -111,9 +132,9 @@ class CategoryFeature:
         codes = np.array([self._code(text) for text in texts])[places]
         is_other = codes == len(self.levels)
         if is_other.any():
-            is_blank = np.array([text.casefold() in BLANKS for text in texts])[places]
-            surprises[self.name, _BLANK] += int((is_other & is_blank).sum())
-            surprises[self.name, _UNSEEN] += int((is_other & ~is_blank).sum())
+            is_empty = np.array([is_blank(text) for text in texts])[places]
+            surprises[self.name, _BLANK] += int((is_other & is_empty).sum())
+            surprises[self.name, _UNSEEN] += int((is_other & ~is_empty).sum())
         return [codes]
 
 
@@ -128,12 +149,13 @@ class DateFeature:
     has_blanks: bool
     has_stray_text: bool
     day_first: bool | None
+    in_utc: bool  # a time with a zone is moved to UTC; otherwise its clock time counts
 
     def encode_ordinary(self, cell: object) -> float | None:
         return None
 
     def encode(self, column: Column, surprises: Surprises) -> list[Array]:
-        moments, is_unreadable = read_dates(column, self.day_first)
+        moments, is_unreadable = read_dates(column, self.day_first, self.in_utc)
         _check_readable(column, is_unreadable, self.has_stray_text, "dates", surprises)
         days = days_since_1970(moments)
         if not self.has_blanks:
@@ -224,14 +246,14 @@ def _lenient(text: str) -> str:
     text = plain_number(text)
     if text.isdigit():
         return text.lstrip("0") or "0"
-    return text.lower() if text.lower() in ("true", "false") else text
+    return text.lower() if text.lower() in FLAGS and len(text) > 1 else text
 
 
 def _fill_blanks(name: str, values: Array, typical: float, surprises: Surprises) -> None:
-    is_blank = np.isnan(values)
-    if is_blank.any():
-        surprises[name, _BLANK] += int(is_blank.sum())
-        values[is_blank] = typical
+    is_empty = np.isnan(values)
+    if is_empty.any():
+        surprises[name, _BLANK] += int(is_empty.sum())
+        values[is_empty] = typical
 
 
 def _check_readable(

@@ -8,14 +8,16 @@ import numpy as np
 from fairautoml.base import limits
 from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
-from fairautoml.base.names import listed, matches, quote, quoted, resolve
+from fairautoml.base.names import counted, listed, matches, quote, quoted, resolve
 from fairautoml.base.options import Options
 from fairautoml.data.cells import NUMERIC_BLANKS, UNSTATED, key, read_levels
 from fairautoml.data.column_types import FEW_VALUES, holds_numbers, stray_notes
 from fairautoml.data.numbers import read_numbers
+from fairautoml.data.sampling import Sampling
 from fairautoml.data.table import Column
 
 UNKNOWN = "(no value)"
+POOLED = "(small groups)"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def read_attribute(
     column: Column, cuts: tuple[float, ...], is_categorical: bool, notes: list[str]
 ) -> Attribute:
     numbers = read_numbers(column)
-    is_numeric = holds_numbers(numbers) and (bool(cuts) or not is_categorical)
+    is_numeric = holds_numbers(numbers, column) and (bool(cuts) or not is_categorical)
     if cuts and not is_numeric:
         raise FairAutoMLError(f"--bands is for numbers, but {quote(column.name)} holds text.")
     values = numbers.values()
@@ -94,6 +96,52 @@ def read_attribute(
         attribute = Attribute(column.name, levels.names, codes, is_categorical=is_categorical)
         notes += levels.merge_notes(column.name)
     return attribute
+
+
+def protect_small_groups(
+    attributes: list[Attribute], sampling: Sampling, is_in: Array
+) -> tuple[list[Attribute], Array, list[str]]:
+    """Pool the groups that are too small to show, and say which of the rows `is_in` can stay.
+
+    If a pool is still that small, Overall minus the other groups would give its people away. So
+    its rows are in no figure at all.
+    """
+    stays = is_in.copy()
+    while True:
+        pooled = [_pooled(each, sampling, stays) for each in attributes]
+        is_exposed = np.any([exposed for _, exposed in pooled], axis=0)
+        if not is_exposed.any():
+            break
+        stays &= ~is_exposed  # which may leave another attribute's group too small
+    notes = [
+        f"In {quote(each.name)}, groups of fewer than {limits.MIN_SHOWN} people are shown as one."
+        for each, _ in pooled
+        if POOLED in each.groups
+    ]
+    if left := int((is_in & ~stays).sum()):
+        notes.append(
+            f"Left out {counted(left, 'row')} of groups with fewer than {limits.MIN_SHOWN} people "
+            "in all, who could be singled out."
+        )
+    return [each for each, _ in pooled], stays, notes
+
+
+def _pooled(attribute: Attribute, sampling: Sampling, stays: Array) -> tuple[Attribute, Array]:
+    count, codes = len(attribute.groups), attribute.codes
+    people, _ = sampling.headcounts(np.where(stays, codes, count + 1), count + 1)
+    # A group with no rows here keeps its place only if it has rows elsewhere.
+    is_small = (people < limits.MIN_SHOWN) & (
+        (people > 0) | (np.append(attribute.sizes, count) < limits.MIN_SHOWN)
+    )
+    is_small[-1] &= people[-1] > 0
+    if not is_small.any():
+        return attribute, np.zeros(len(codes), dtype=bool)
+    in_pool = is_small[codes] & stays
+    is_shown = sampling.headcounts(np.where(in_pool, 0, 1), 1)[0][0] >= limits.MIN_SHOWN
+    groups = list(compress(attribute.groups, ~is_small)) + [POOLED] * bool(is_shown)
+    recode = np.where(is_small, len(groups) - is_shown, np.cumsum(~is_small) - 1)
+    recode[-1] = recode[-1] if is_small[-1] else len(groups)
+    return replace(attribute, groups=groups, codes=recode[codes]), in_pool & ~is_shown
 
 
 def intersect(attributes: list[Attribute]) -> Attribute:

@@ -12,6 +12,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import quote
 from fairautoml.data.cells import NUMERIC_BLANKS, as_text, distinct
+from fairautoml.data.clock import read_times_and_durations
 from fairautoml.data.table import Column
 
 _CURRENCY = r"(?:US|R|A|C)?\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr)\b"
@@ -23,12 +24,18 @@ _REWRITES = (
 )
 
 
+# A word after a number. Not k, which multiplies it, nor the ending of 1st or 2nd.
+_UNIT = r"^(?P<number>[^\pL]*\d)\s*(?P<unit>[\pL°µ][\pL°/ .²³]{0,15}[23]?)$"
+_NOT_UNITS = ("k", "st", "nd", "rd", "th", "e", "e2", "e3")
+
+
 def _form(mark: str, thousands: str) -> str:
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands}]\d{{2,3}})*[{thousands}]\d{{3}}|\d+"
     number = rf"(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?"
     return rf"(?i)^[+-]?(?:{number}|inf|infinity)$"
 
 
+_TIME_LIKE = r"^(?:\d+:\d|-?\d+ days?,? |PT?\d+[DHMS])"
 _FORMS = {".": _form(".", ","), ",": _form(",", ".")}
 
 
@@ -38,20 +45,26 @@ class Numbers:
     is_percent: Array
     is_unreadable: Array
     decimal_mark: str = "."
+    unit: str | None = None
 
     def values(self, percent_unit: float | None = None) -> Array:
         if not self.is_percent.any():
             return self.written
-        unit = percent_unit or self.percent_unit()
+        unit = percent_unit or self.percent_unit() or 1.0
         return np.where(self.is_percent, self.written / round(1 / unit), self.written)
 
-    def percent_unit(self) -> float:
-        """What 1% is worth beside this column's plain numbers: 0.01 among shares, else 1."""
-        return 1.0 if (np.abs(self.written[~self.is_percent]) > 1.5).any() else 0.01
+    def percent_unit(self) -> float | None:
+        """What 1% is worth beside the plain numbers: 0.01 among shares, else 1. None if unclear."""
+        sizes = np.abs(self.written[~self.is_percent])
+        large = (sizes > 1.5).sum() / max(1, (sizes > 0).sum())
+        return 0.01 if large < 0.15 else 1.0 if large > 0.5 else None
 
 
-def read_numbers(column: Column, usual_mark: str | None = None) -> Numbers:
-    """`usual_mark` is the decimal mark that this column had in training."""
+def read_numbers(column: Column, usual_mark: str | None = None, unit: str | None = None) -> Numbers:
+    """`usual_mark` and `unit` are those that this column had in training; "" for no unit.
+
+    A time of day or a duration is a number of days.
+    """
     cells = column.cells
     if cells.dtype.kind == "c":
         raise FairAutoMLError(f"Complex data not supported, in column {quote(column.name)}.")
@@ -62,15 +75,34 @@ def read_numbers(column: Column, usual_mark: str | None = None) -> Numbers:
     codes, values = distinct(cells)
     texts = pa.array([*map(as_text, values), ""], pa.string())  # the last stands for nulls
     is_typed = np.array([_is_number(value) for value in values] + [False])
-    written, mark = _parse(pc.if_else(is_typed, "", texts), column, usual_mark)
+    bare, unit = _without_unit(_bare(pc.if_else(is_typed, "", texts)), unit)
+    written, mark = _parse(bare, column, usual_mark)
     written[is_typed] = [values[place] for place in np.flatnonzero(is_typed)]
+    if (is_time := np.isnan(written) & _mask(pc.match_substring_regex(texts, _TIME_LIKE))).any():
+        written[is_time] = read_times_and_durations(
+            pd.Series(texts.filter(is_time).to_pylist(), dtype=object)
+        )
     is_blank = _mask(pc.is_in(pc.utf8_lower(texts), pa.array(sorted(NUMERIC_BLANKS))))
-    is_percent = _mask(pc.ends_with(texts, "%"))
-    return Numbers(written[codes], is_percent[codes], (np.isnan(written) & ~is_blank)[codes], mark)
+    is_percent, is_unreadable = _mask(pc.ends_with(texts, "%")), np.isnan(written) & ~is_blank
+    return Numbers(written[codes], is_percent[codes], is_unreadable[codes], mark, unit)
 
 
 def first_unreadable(column: Column, is_unreadable: Array) -> str:
-    return quote(as_text(column.cells.iloc[int(is_unreadable.argmax())]))
+    cell = quote(as_text(column.cells.iloc[int(is_unreadable.argmax())]))
+    return f"{cell} in {column.place_of(is_unreadable)}"
+
+
+def _without_unit(texts: pa.Array, unit: str | None) -> tuple[pa.Array, str]:
+    """With no unit given, it is the one that every number has, if there is one."""
+    if unit == "":
+        return texts, unit
+    numbers, written = pc.extract_regex(texts, _UNIT).flatten()
+    units = pc.replace_substring_regex(pc.utf8_lower(written), r"(\pL\pL)s\.?$|\.$", r"\1")
+    if unit is None:
+        found = pc.unique(units.drop_null()).to_pylist()
+        has_plain = pc.any(pc.match_substring_regex(texts, r"^[\d.,+-]*\d$")).as_py()
+        unit = found[0] if len(found) == 1 and not has_plain and found[0] not in _NOT_UNITS else ""
+    return pc.if_else(pc.equal(units, unit).fill_null(False), numbers, texts), unit
 
 
 def file_decimal_mark(frame: pd.DataFrame) -> str | None:
@@ -93,6 +125,8 @@ def _plain_numbers(column: Column, usual_mark: str | None) -> Array | None:
     cells = column.cells
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(dtype=float, na_value=np.nan)
+    if cells.dtype.kind == "m":
+        return (cells / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
     notation = column.notation
     is_likely_point = notation.separator == "," and usual_mark != ","
     has_points = notation.decimal_mark == "." if notation.decimal_mark else is_likely_point
@@ -107,13 +141,12 @@ def _plain_numbers(column: Column, usual_mark: str | None) -> Array | None:
     return numbers.to_numpy(zero_copy_only=False)
 
 
-def _parse(texts: pa.Array, column: Column, usual_mark: str | None) -> tuple[Array, str]:
-    bare = _bare(texts)
+def _parse(bare: pa.Array, column: Column, usual_mark: str | None) -> tuple[Array, str]:
     fits = _fits(bare)
     mark = _shown_mark(fits) or column.notation.decimal_mark
     is_ambiguous = fits["."] & fits[","] & _mask(pc.match_substring_regex(bare, "[.,]"))
     if mark is None and is_ambiguous.any():
-        mark = _likely_mark(texts[int(is_ambiguous.argmax())].as_py(), column, usual_mark)
+        mark = _likely_mark(bare[int(is_ambiguous.argmax())].as_py(), column, usual_mark)
     uses_comma = fits[","] & (~fits["."] | (mark == ","))
     from_comma = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
     standard = pc.if_else(uses_comma, from_comma, pc.replace_substring(bare, ",", ""))

@@ -59,11 +59,14 @@ class Roles:
 
 def _moments(column: Column) -> Array:
     numbers = read_numbers(column)
-    moments = numbers.values() if holds_numbers(numbers) else days_since_1970(read_dates(column)[0])
+    if holds_numbers(numbers, column):
+        moments = numbers.values()
+    else:
+        moments = days_since_1970(read_dates(column, in_utc=True)[0])
     if (is_blank := np.isnan(moments)).any():
         raise FairAutoMLError(
             f"--time needs a date or a number in every row, but {quote(column.name)} has "
-            f"{first_unreadable(column, is_blank)} in data row {is_blank.argmax() + 1:,}. "
+            f"{first_unreadable(column, is_blank)} . "
             "Correct that cell, or remove the row."
         )
     return moments

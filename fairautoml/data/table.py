@@ -1,6 +1,5 @@
 """A table as it arrived: named columns whose cells are not yet interpreted."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,7 +9,9 @@ import pandas as pd
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
-from fairautoml.base.names import quote, quoted, resolve
+from fairautoml.base.names import quote, resolve
+
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)  # what pandas 3 calls "str"
 
 
 @dataclass
@@ -19,7 +20,18 @@ class Notation:
 
     decimal_mark: str | None = None  # None: no cell shows which it is
     separator: str = ","
+    percents: list[str] = field(default_factory=list)  # columns that a sheet shows with a % sign
+    ids: list[str] = field(default_factory=list)  # columns that were a DataFrame's index
     day_first: dict[str, bool] = field(default_factory=dict)  # by column, once known
+    row_word: str = "row"  # what the index of the frame counts
+
+    def to_attrs(self) -> dict[str, Any]:
+        """What a DataFrame carries from `read_table` to the estimators."""
+        return {"notation": [self.decimal_mark, self.separator, self.percents, self.ids]}
+
+    @classmethod
+    def from_attrs(cls, attrs: dict[Any, Any]) -> "Notation":
+        return cls(*attrs.get("notation", ()))
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,10 @@ class Column:
     def take(self, rows: Array) -> "Column":
         return replace(self, cells=self.cells.iloc[rows])
 
+    def place_of(self, is_found: Array) -> str:
+        """Where the first such cell is, as the user would look for it."""
+        return f"{self.notation.row_word} {self.cells.index[int(is_found.argmax())]}"
+
 
 @dataclass
 class Table:
@@ -39,6 +55,7 @@ class Table:
     source: str
     notation: Notation = field(default_factory=Notation)
     notes: list[str] = field(default_factory=list)
+    sha256: str | None = None  # of the file, if it came from one
     has_index: bool = False  # one that the user gave it
 
     def __len__(self) -> int:
@@ -68,13 +85,26 @@ class Table:
         return [self.column(name) for name in dict.fromkeys(map(self.find, names))]
 
 
-def column_names(header: Iterable[object], source: str) -> list[str]:
-    names = [str(cell).strip() or f"Unnamed: {place}" for place, cell in enumerate(header)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise FairAutoMLError(
-            f"{source} repeats the column name {quoted(repeated)}. Give each its own name."
-        )
-    return names
+def column_names(header: Iterable[object]) -> list[str]:
+    return [str(cell).strip() or f"Unnamed: {place}" for place, cell in enumerate(header)]
+
+
+def without_twin_columns(table: Table) -> Table:
+    """Keep one of the columns that have one name and the same cells."""
+    frame = table.frame
+    if frame.columns.is_unique:
+        return table
+    is_repeat = frame.columns.duplicated()
+    for name in frame.columns[is_repeat].unique():
+        first, *others = (cells for _, cells in frame[name].items())
+        if not all(first.equals(each) for each in others):
+            raise FairAutoMLError(
+                f"{table.source} repeats the column name {quote(name)}, with other cells. "
+                "Give each its own name."
+            )
+        if (note := f"The column {quote(name)} is there twice; kept one.") not in table.notes:
+            table.notes.append(note)
+    return replace(table, frame=frame.loc[:, ~is_repeat])
 
 
 def as_table(data: Any, source: str, names: Sequence[str] = ()) -> Table:
@@ -92,14 +122,10 @@ def as_table(data: Any, source: str, names: Sequence[str] = ()) -> Table:
             )
         data = data.set_axis(list(names), axis=1)
     given = data.columns.tolist()
-    tidy = column_names(given, source)
-    notation = Notation(*data.attrs.get("notation", ()))  # left there by read_table
-    return Table(
-        data if tidy == given else data.set_axis(tidy, axis=1),
-        source,
-        notation,
-        has_index=has_index,
-    )
+    tidy = column_names(given)
+    frame = data if tidy == given else data.set_axis(tidy, axis=1)
+    table = Table(frame, source, Notation.from_attrs(data.attrs), has_index=has_index)
+    return without_twin_columns(table)
 
 
 def _as_frame(data: Any, source: str) -> pd.DataFrame:
@@ -130,7 +156,7 @@ def as_column(values: Any, default_name: str) -> Column:
             raise FairAutoMLError(f"{default_name} should be a 1d array, got shape {array.shape}.")
         values = pd.Series(array).infer_objects()
     name = default_name if values.name is None else str(values.name)
-    return Column(name, values, Notation(*values.attrs.get("notation", ())), has_index)
+    return Column(name, values, Notation.from_attrs(values.attrs), has_index)
 
 
 def check_matches(column: Column, index: pd.Index) -> None:

@@ -13,7 +13,7 @@ from fairautoml.data.cells import NUMERIC_BLANKS, Levels, as_text, key, read_lev
 from fairautoml.data.column_types import FEW_VALUES, holds_numbers
 from fairautoml.data.numbers import first_unreadable, read_numbers
 from fairautoml.data.table import Column
-from fairautoml.data.yes_and_no import yes_of
+from fairautoml.data.yes_and_no import flag_places, yes_of
 
 Label = str | bool | int | float
 
@@ -37,6 +37,7 @@ class Target:
         levels = read_levels(column, exact=True)
         exact = {key(as_text(label), True): code for code, label in enumerate(self.labels)}
         loose = {key(as_text(label)): code for code, label in enumerate(self.labels)}
+        loose = flag_places([as_text(label) for label in self.labels]) | loose
         codes = [exact.get(key(n, True), loose.get(key(n), np.nan)) for n in levels.names]
         unknown = [
             name
@@ -64,8 +65,8 @@ def read_target(
     `may_guess` takes the rarer of two labels as positive, if their words do not tell.
     """
     numbers = read_numbers(column)
-    is_numeric = holds_numbers(numbers)
-    if task is None and is_numeric:
+    is_numeric = holds_numbers(numbers, column) and not numbers.unit
+    if task is None and holds_numbers(numbers, column):
         values = np.unique(numbers.written[~np.isnan(numbers.written)])
         task = "regression" if len(values) > FEW_VALUES else None
     if task == "regression":
@@ -76,7 +77,7 @@ def read_target(
     levels = read_levels(column, exact=as_given)
     if is_numeric:
         levels = levels.without(NUMERIC_BLANKS)
-    elif len(levels.names) == 3:
+    elif len(levels.names) == 3 and not as_given:
         levels = levels.without(frozenset({"na"}))  # as R saves a missing value
     found = _class_task(column, levels, task)
     labels = _labels(levels, as_given)

@@ -1,6 +1,7 @@
 """Which of two labels says yes, in the words that people use for decisions."""
 
 import re
+from collections.abc import Sequence
 
 from fairautoml.data.cells import key
 
@@ -11,6 +12,20 @@ _NO_WORDS = """0 false no n denied deny declined decline rejected reject refused
     failure negative nein non não"""
 _YES, _NO = frozenset(_YES_WORDS.split()), frozenset(_NO_WORDS.split())
 _NEGATED = re.compile(r"(?:(?:did )?not|non|no)[ _-]?(.+)|(?:un|in|dis)(.+)")
+
+
+# The spellings of true and false, which are one value wherever a column holds nothing else.
+FLAGS = dict.fromkeys(("1", "true", "yes", "y", "t"), 1) | dict.fromkeys(
+    ("0", "false", "no", "n", "f"), 0
+)
+
+
+def flag_places(names: Sequence[str]) -> dict[str, int]:
+    """If the names are true and false, in any spelling: the place that each spelling means."""
+    senses = {FLAGS.get(key(name)): place for place, name in enumerate(names) if name}
+    if None in senses or len(senses) < sum(map(bool, names)):
+        return {}
+    return {word: senses[sense] for word, sense in FLAGS.items() if sense in senses}
 
 
 def yes_of(first: str, second: str) -> int | None:

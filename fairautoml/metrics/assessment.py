@@ -1,6 +1,7 @@
 """Everything that is measured about one set of predictions, on one set of rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from fairautoml.base.standard import Standard
 from fairautoml.base.status import Status
 from fairautoml.data.groups import Attribute, intersect
 from fairautoml.metrics import curves
+from fairautoml.metrics.combinations import shown_combinations
 from fairautoml.metrics.curves import Series
 from fairautoml.metrics.fairness import Fairness, measure, overall_status, worst_of
 from fairautoml.metrics.groups import AttributeFigures, GroupTable, attribute_figures, group_tables
@@ -84,7 +86,7 @@ def assess(outcomes: Outcomes, attributes: list[Attribute], standard: Standard) 
             for each in attributes
             if chances is not None
         },
-        intersections=group_tables(combined, standard) if combined and _can_list(combined) else [],
+        intersections=_intersections(combined, attributes, standard) if combined else [],
         failing_combination=of_combinations if of_combinations.clearly_misses(standard) else None,
     )
 
@@ -93,9 +95,19 @@ def _combined(outcomes: Outcomes, attributes: list[Attribute]) -> Tally | None:
     return Tally(intersect(attributes), outcomes) if len(attributes) > 1 else None
 
 
-def _can_list(combined: Tally) -> bool:
-    tables = max(1, len(combined.outcomes.compared_classes))
-    return len(combined.attribute.groups) * tables <= _MAX_INTERSECTION_ROWS
+def _intersections(
+    combined: Tally, attributes: list[Attribute], standard: Standard
+) -> list[GroupTable]:
+    attribute, outcomes = combined.attribute, combined.outcomes
+    if len(attribute.groups) * max(1, len(outcomes.compared_classes)) > _MAX_INTERSECTION_ROWS:
+        return []
+    shown = set(
+        compress(attribute.groups, shown_combinations(attributes, attribute, outcomes.sampling))
+    )
+    return [
+        replace(table, rows=[table.rows[0], *(row for row in table.groups if row.name in shown)])
+        for table in group_tables(combined, standard)
+    ]
 
 
 def _performance(outcomes: Outcomes) -> Performance:

@@ -57,7 +57,7 @@ class Standing:
     rate: Rate
     label: str | None
     other: str
-    worst_served: str
+    is_best_served: bool
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,10 @@ def group_tables(tally: Tally, standard: Standard) -> list[GroupTable]:
         columns = share_columns(tally, label)
         large, selection = large_groups(rates[0], standard), columns["selection"]
         top = large[selection[large].argmax()] if len(large) else None
+        if len(tally.outcomes.labels) > 2 and tally.outcomes.truth is not None:
+            known = tally.confusion[:, :-1]
+            columns["class_accuracy"] = columns["accuracy"]
+            columns["accuracy"] = divide(known.trace(axis1=1, axis2=2), known.sum(axis=(1, 2)))
         columns["selected"] = tally.confusion[:, :, label].sum(axis=1)
         columns["impact_ratio"] = divide(selection, 0 if top is None else selection[top])
         figures = [
@@ -195,10 +199,10 @@ def _standing(tally: Tally, standard: Standard, name: str) -> Standing | None:
         service = rate.rate.direction * rate.values
         ranked = groups[np.argsort(service[groups], kind="stable")]
         other = ranked[ranked != own][-1]
-        worst = own if service[own] <= service[ranked[0]] else ranked[0]
+        is_best = bool(service[own] > service[other])
         label = None if rate.label is None else tally.outcomes.labels[rate.label]
         ratio = defined(divide(rate.values[own], rate.values[other]))
-        standings.append(Standing(ratio, rate.rate, label, names[other], names[worst]))
+        standings.append(Standing(ratio, rate.rate, label, names[other], is_best))
     return min(
         standings, key=lambda each: np.inf if each.ratio is None else each.ratio, default=None
     )
@@ -221,7 +225,7 @@ def _not_judged(tally: Tally, standard: Standard) -> list[str]:
         if rate.label is not None and is_rare_class(tally, rate.label, standard):
             rows = counted(int(tally.confusion[-1, :, rate.label].sum()), "row")
             found.append(f"the class {quote(labels[rate.label])} (predicted for {rows})")
-        continue
+            continue
         is_thin = (rate.people[:-2] < least) & (~is_small | is_judged)
         is_thin[compare(tally, rate, standard).groups] = False
         if thin := [names[group] for group in np.flatnonzero(is_thin)]:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.data.features import CategoryFeature, Encoder, Feature, NumberFeature
-from fairautoml.metrics.curves import binned_means, rounded
+from fairautoml.metrics.curves import rounded
 
 _DEPENDENCE_PLOTS = 4
 _MAX_BINS = 12
@@ -22,6 +23,7 @@ class Dependence:
     label: str | None  # beyond two classes: the class whose score the feature moves most
     x: list[float] | list[str]
     y: list[float]
+    spread: list[float]  # the standard deviation of the rows' values about each mean
 
 
 @dataclass(frozen=True)
@@ -40,27 +42,41 @@ def summarize(contributions: Array, X: Array, encoder: Encoder, labels: list[str
     plots = []
     for place in order[:_DEPENDENCE_PLOTS]:
         output, feature = int(by_output[place].argmax()), encoder.features[place]
-        x, y = _dependence(feature, X[:, encoder.starts[place]], values[:, place, output])
+        x, y, spread = _dependence(feature, X[:, encoder.starts[place]], values[:, place, output])
         if x and by_output[place, output] > 0:
             label = labels[output] if len(labels) > 2 else None
-            plots.append(Dependence(feature.name, feature.kind, label, x, y))
+            plots.append(Dependence(feature.name, feature.kind, label, x, y, spread))
     return Importance(len(X), {encoder.names[i]: float(by_output[i].mean()) for i in order}, plots)
 
 
 def _dependence(
     feature: Feature, encoded: Array, values: Array
-) -> tuple[list[float] | list[str], list[float]]:
+) -> tuple[list[float] | list[str], list[float], list[float]]:
+    is_category = isinstance(feature, CategoryFeature)
+    rows = pd.DataFrame({"x": encoded.astype(float), "y": values}).dropna()
+    bands = rows.groupby(rows.x.to_numpy() if is_category else _bands(rows.x.to_numpy()))
+    shown = bands.mean().assign(spread=bands.y.std(ddof=0))[bands.size() >= MIN_SHOWN]
+    x: list[float] | list[str]
     if isinstance(feature, CategoryFeature):
-        codes = encoded.astype(int)
-        counts = np.bincount(codes)
-        shown = np.flatnonzero(counts >= MIN_SHOWN)[:_MAX_BINS]
-        means = np.bincount(codes, values)[shown] / counts[shown]
+        shown = shown.iloc[:_MAX_BINS].sort_values("y")
         names = [level or "(blank)" for level in feature.levels] + ["(other)"]
-        return [names[code] for code in shown[np.argsort(means)]], rounded(np.sort(means))
-    known = ~np.isnan(encoded)
-    bins = min(_MAX_BINS, int(known.sum()) // (2 * MIN_SHOWN))
-    series = binned_means("", encoded[known].astype(float), values[known], bins)
-    if isinstance(feature, NumberFeature):
-        return rounded(np.array(series.x) * feature.spread + feature.centre, 6), series.y
-    days = np.round(np.array(series.x) + feature.centre).astype("int64").astype("datetime64[D]")
-    return [str(day) for day in days], series.y
+        x = [names[int(code)] for code in shown.x]
+    elif isinstance(feature, NumberFeature):
+        x = rounded(shown.x.to_numpy() * feature.spread + feature.centre, 6)
+    else:
+        x = [str(np.datetime64(round(day + feature.centre), "D")) for day in shown.x]
+    return x, rounded(shown.y.to_numpy()), rounded(shown.spread.to_numpy())
+
+
+def _bands(x: Array) -> Array:
+    """Runs of neighbouring values. A common value stands alone, and the others share the rest."""
+    _, places, counts = np.unique(x, return_inverse=True, return_counts=True)
+    is_common = counts >= max(MIN_SHOWN, len(x) / _MAX_BINS)
+    size = max(MIN_SHOWN, counts[~is_common].sum() // _MAX_BINS)
+    bands, band, filled = [], 0, 0
+    for count, stands_alone in zip(counts, is_common, strict=True):
+        if filled >= size or (stands_alone and filled):
+            band, filled = band + 1, 0
+        bands.append(band)
+        filled += max(count, size * stands_alone)
+    return np.array(bands, dtype=int)[places]

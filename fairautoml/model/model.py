@@ -33,6 +33,7 @@ class Model:
     cutoff: float | None
     fair: bool | None  # None after a plain search
     verdict: list[str]
+    jobs: int | None = None  # cores for a large batch, as joblib counts them; None for all
 
     def __repr__(self) -> str:
         return f"<fairautoml model {self.name}: predicts {self.target.name!r}>"
@@ -78,7 +79,7 @@ class Model:
     def scores(self, matrix: Array) -> Array:
         if not len(matrix):
             return np.empty((0, len(self._labels) if len(self._labels) > 2 else 1))
-        return on_all_cores(self.predictor.scores, matrix)
+        return in_threads(self.predictor.scores, matrix, self.jobs)
 
     def answers(self, scores: Array) -> Array:
         if self.target.task == "regression":
@@ -91,7 +92,9 @@ class Model:
             return values[np.arange(len(block)), :, values.sum(axis=1).argmax(axis=1)]
 
         return (
-            on_all_cores(explain, matrix) if len(matrix) else np.empty((0, len(self.features) + 1))
+            in_threads(explain, matrix, self.jobs)
+            if len(matrix)
+            else np.empty((0, len(self.features) + 1))
         )
 
     def _encode(self, X: Any) -> Array:
@@ -102,11 +105,13 @@ class Model:
         return matrix
 
 
-def on_all_cores(work: Callable[[Array], Array], matrix: Array) -> Array:
+def in_threads(work: Callable[[Array], Array], matrix: Array, jobs: int | None) -> Array:
     if len(matrix) < 2 * _ROWS_WORTH_A_THREAD:
         return work(matrix)
     # The first block runs alone, so that the learners load once.
     first, *rest = np.array_split(matrix, len(matrix) // _ROWS_WORTH_A_THREAD)
     done = work(first)
-    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
+    with ThreadPoolExecutor(
+        max(1, jobs if jobs and jobs > 0 else joblib.cpu_count() + 1 + (jobs or -1))
+    ) as pool:
         return np.concatenate([done, *pool.map(work, rest)])

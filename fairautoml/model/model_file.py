@@ -4,22 +4,24 @@ import hashlib
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from fairautoml import __version__
 from fairautoml.base import limits
 from fairautoml.base.atomic import replacing
 from fairautoml.base.errors import FairAutoMLError
+from fairautoml.base.options import parse_options
 from fairautoml.data.features import Encoder
 from fairautoml.data.target import Target
 from fairautoml.model import run_folder
 from fairautoml.model.model import Model
 from fairautoml.model.predictors.base import Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FORMAT = "fairautoml-model"
 _MANIFEST = "manifest.json"
 _CHECKSUMS = "checksums.json"
@@ -70,7 +72,7 @@ def export(model: Model, path: Path) -> None:
         save(model, partial)
 
 
-def load(path: str | Path, model: str | None = None) -> Model:
+def load(path: str | Path, model: str | None = None, n_jobs: int | None = None) -> Model:
     """Open a stored model.
 
     Parameters
@@ -79,6 +81,8 @@ def load(path: str | Path, model: str | None = None) -> Model:
         A model file, or a run folder.
     model : str, default=None
         A name on that run's leaderboard. By default: the best model.
+    n_jobs : int, default=None
+        Cores for predicting a large batch. By default: all.
 
     Returns
     -------
@@ -113,7 +117,7 @@ def load(path: str | Path, model: str | None = None) -> Model:
         raise FairAutoMLError(
             f"{path} holds {loaded.name} alone. For another, give the run folder."
         )
-    return loaded
+    return replace(loaded, jobs=parse_options(jobs=n_jobs).jobs)
 
 
 def _read(path: Path) -> Model:
@@ -131,6 +135,8 @@ def _read(path: Path) -> Model:
         )
     if json.loads(members.pop(_CHECKSUMS)) != _checksums(members):
         raise FairAutoMLError(f"{path} was altered after it was saved. Export the model again.")
+    if manifest["format_version"] == 1:
+        manifest["features"] = [each | _settings_of_format_1(each) for each in manifest["features"]]
     return Model(
         name=manifest["name"],
         target=Target(**manifest["target"]),
@@ -141,6 +147,13 @@ def _read(path: Path) -> Model:
         fair=manifest["fair"],
         verdict=manifest["verdict"],
     )
+
+
+def _settings_of_format_1(feature: dict[str, Any]) -> dict[str, Any]:
+    """What a feature of format 1 meant, in the settings that format 2 added."""
+    if feature["kind"] == "number":
+        return {"unit": "", "is_flag": feature["centre"] in (0, 1) and feature["spread"] == 0.5}
+    return {"in_utc": True} if feature["kind"] == "date" else {}
 
 
 def _read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

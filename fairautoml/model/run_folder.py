@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fairautoml.base.atomic import exchange, partial_path
+from fairautoml.base.atomic import exchange, partial_path, stop_if_interrupted
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import resolve
 
 FORMAT = "fairautoml-run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"
 REPORT = "report.html"
 LEADERBOARD = "leaderboard.csv"
@@ -50,25 +50,57 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         raise FairAutoMLError(f"{folder} holds an earlier run. Add --overwrite to replace it.")
 
 
+def check_writable(folder: Path) -> None:
+    """Found out before the search, which would otherwise be wasted."""
+    try:
+        probe = partial_path(folder.resolve())
+        probe.mkdir()
+        probe.rmdir()
+    except OSError as error:
+        raise FairAutoMLError(
+            f"{folder} cannot be written ({error.strerror}). Choose another --output."
+        ) from error
+
+
 @contextmanager
 def building(folder: Path, overwrite: bool) -> Iterator[Path]:
     """Yield a hidden folder to fill, which becomes `folder` only when it is whole."""
-    check_destination(folder, overwrite)
     folder = folder.resolve()
     partial = partial_path(folder)
     try:
         (partial / "models").mkdir(parents=True)
-        if folder.exists():
+        if folder.is_dir():
             shutil.copymode(folder, partial)
         yield partial
-        check_destination(folder, overwrite)  # another run may have finished there meanwhile
-        if folder.exists():
-            _copy_users_files(folder, partial)
-            exchange(partial, folder)
-        else:
-            partial.rename(folder)
-    finally:
+        stop_if_interrupted()
+    except BaseException:
         shutil.rmtree(partial, ignore_errors=True)
+        raise
+    try:
+        _put_in_place(partial, folder, overwrite)
+    except (OSError, FairAutoMLError) as error:
+        cause = error.with_flags if isinstance(error, FairAutoMLError) else f"{error}."
+        raise FairAutoMLError(
+            f"{cause} The finished run is kept in {_kept(partial, folder)}."
+        ) from error
+    shutil.rmtree(partial, ignore_errors=True)  # now the earlier run, if there was one
+
+
+def _put_in_place(partial: Path, folder: Path, overwrite: bool) -> None:
+    check_destination(folder, overwrite)  # another run may have finished there meanwhile
+    if folder.exists():
+        _copy_users_files(folder, partial)
+        exchange(partial, folder)
+    else:
+        partial.rename(folder)
+
+
+def _kept(partial: Path, folder: Path) -> Path:
+    """Beside `folder` under a plain name, or where it is if that fails too."""
+    try:
+        return partial.rename(folder.with_name(f"{folder.name}-{partial.suffixes[-2][1:]}"))
+    except OSError:
+        return partial
 
 
 def _copy_users_files(folder: Path, partial: Path) -> None:

@@ -1,7 +1,7 @@
 """Predict for a whole file, one chunk at a time."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from fairautoml.base.names import fold, quote
 from fairautoml.data.features import Surprises, describe_surprises
 from fairautoml.data.files.reading import read_chunks
 from fairautoml.data.files.writing import write_table
+from fairautoml.data.table import Table
 from fairautoml.metrics.scores import probabilities
 from fairautoml.model.model import Model
 
@@ -26,26 +27,30 @@ class Scored:
     notes: list[str] = field(default_factory=list)
 
 
-def score_file(model: Model, source: Path, output: Path, explain: bool) -> Scored:
+def score_file(
+    model: Model, source: Path, encoding: str | None, output: Path, explain: bool
+) -> Scored:
     if source.exists() and output.exists() and output.samefile(source):
         raise FairAutoMLError(
             f"--output must not be the input file, {source}. Choose another name."
         )
     scored = Scored()
-    write_table(output, _scored_chunks(model, source, explain, scored))
+    write_table(output, _scored_chunks(model, read_chunks(source, encoding), explain, scored))
     return scored
 
 
 def _scored_chunks(
-    model: Model, source: Path, explain: bool, scored: Scored
+    model: Model, chunks: Iterable[Table], explain: bool, scored: Scored
 ) -> Iterator[pd.DataFrame]:
     surprises: Surprises = Counter()
-    for table in read_chunks(source):
+    for table in chunks:
         matrix = model.encoder.encode(table, surprises)
         added = _answer_columns(model, matrix) | (_reason_columns(model, matrix) if explain else {})
         renamed = _out_of_the_way(table.names, list(added))
         scored.rows += len(table)
-        yield pd.concat([table.frame.rename(columns=renamed), pd.DataFrame(added)], axis=1)
+        yield pd.concat(
+            [table.frame.rename(columns=renamed), pd.DataFrame(added, table.frame.index)], axis=1
+        )
     moved = [
         f"The input's {quote(old)} column is kept as {quote(new)}." for old, new in renamed.items()
     ]

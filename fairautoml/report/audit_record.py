@@ -11,6 +11,7 @@ from fairautoml.report.verdict.findings import Verdict
 @dataclass(frozen=True, repr=False)
 class AuditRecord:
     source: str
+    sha256: str | None  # of the file, if there was one
     created: str
     target: str | None
     prediction: str

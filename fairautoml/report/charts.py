@@ -5,6 +5,7 @@ tests run that validation instead.
 """
 
 import html
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from markupsafe import Markup
 from plotly.io.json import to_json_plotly
 
+from fairautoml.base.names import shortened
 from fairautoml.metrics.curves import Series
 
 Spec = dict[str, Any]
@@ -40,6 +42,7 @@ _GROUP_COLOURS = (
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _LABEL_CHARACTERS = 24
 _LEGEND_ROW = 20
+_LINE = 15
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,16 @@ class Chart:
     caption: str  # how to read it
     traces: list[Spec]
     layout: Spec
-    height: int = 280
+    height: int = 280  # at one line to a name
     wide: bool = False
+
+    @property
+    def full_height(self) -> int:
+        """With room for names that are wrapped."""
+        names = self.layout.get("yaxis", {}).get("ticktext", [])
+        lines = max((name.count("<br>") for name in names), default=0)
+        legend = sum(trace.get("name", "").count("<br>") for trace in self.traces)
+        return self.height + _LINE * (lines * len(names) + legend)
 
     @property
     def json(self) -> Markup:
@@ -59,11 +70,12 @@ class Chart:
 
 def text(words: str, most: int = 200) -> str:
     """Users' text for plotly, which would otherwise read tags in it."""
-    return html.escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+    return html.escape(shortened(words, most), quote=False)
 
 
-def label(words: str) -> str:
-    return text(words, _LABEL_CHARACTERS)
+def label(words: str, width: int = _LABEL_CHARACTERS) -> str:
+    """Wrapped, not cut, so that two names never read alike."""
+    return "<br>".join(map(text, textwrap.wrap(shortened(words, 200), width)))
 
 
 def group_colour(place: int) -> str:

@@ -27,7 +27,7 @@ def fit_charts(performance: Performance, labels: list[str]) -> list[Chart]:
 
 def _confusion(counts: list[list[int]], labels: list[str], as_shares: bool) -> Chart:
     shares = [[round(count / (sum(row) or 1), 5) for count in row] for row in counts]
-    names, cell = [charts.text(name, 14) for name in labels], "%{z:.0%}" if as_shares else "%{z:,}"
+    names, cell = [charts.label(name, 14) for name in labels], "%{z:.0%}" if as_shares else "%{z:,}"
     trace = {
         "type": "heatmap",
         "z": shares if as_shares else counts,
@@ -161,7 +161,11 @@ def importance_chart(importance: Importance) -> Chart:
 
 def _dependence_chart(plot: Dependence) -> Chart:
     title = f"Effect of {quote(plot.feature)}" + (f" on {quote(plot.label)}" if plot.label else "")
-    caption = "The mean SHAP value at each value of the column. Above zero, it raises the score."
+    caption = (
+        "The mean SHAP value of people with like values, and one standard deviation either side. "
+        "Above zero, the column raises the score."
+    )
+    whiskers = {"array": plot.spread, "color": charts.GREY, "thickness": 1, "width": 2}
     effect = charts.axis("Mean SHAP value", zeroline=True)
     if plot.kind == "category":
         names = [str(name) for name in plot.x]
@@ -169,6 +173,13 @@ def _dependence_chart(plot: Dependence) -> Chart:
             "xaxis": effect,
             "yaxis": charts.named_axis([charts.label(name) for name in names]),
         }
-        return Chart(title, caption, [charts.bars(names, plot.y, charts.ACCENT)], layout)
-    trace = charts.line(Series("", [], plot.y), charts.ACCENT, mode="lines+markers") | {"x": plot.x}
+        return Chart(
+            title,
+            caption,
+            [charts.bars(names, plot.y, charts.ACCENT) | {"error_x": whiskers}],
+            layout,
+        )
+    # Not joined by a line, which would claim to know the effect between them.
+    trace = charts.line(Series("", [], plot.y), charts.ACCENT, mode="markers")
+    trace |= {"x": plot.x, "error_y": whiskers}
     return Chart(title, caption, [trace], {"xaxis": charts.axis(plot.feature), "yaxis": effect})

@@ -1,7 +1,6 @@
 """Fill the templates."""
 
 from functools import cache
-from importlib import resources
 from pathlib import Path
 
 import jinja2
@@ -10,19 +9,18 @@ from plotly.offline import get_plotlyjs
 
 from fairautoml import __version__
 from fairautoml.base.atomic import replacing
+from fairautoml.base.bundled import TEMPLATES
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.report import charts, formats, group_charts, model_charts, run_charts, tables
 from fairautoml.report.audit_record import AuditRecord
 from fairautoml.report.run import Run
 from fairautoml.report.verdict.of_test import has_fallen
 
-_TEMPLATES = resources.files("fairautoml.templates")
-
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(str(_TEMPLATES)),
+        loader=jinja2.FileSystemLoader(str(TEMPLATES)),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         optimized=False,  # folding constants takes longer than it saves
@@ -38,7 +36,7 @@ def _environment() -> jinja2.Environment:
         "group_charts": group_charts,
         "model_charts": model_charts,
         "run_charts": run_charts,
-        "asset": lambda name: Markup((_TEMPLATES / name).read_text(encoding="utf-8")),
+        "asset": lambda name: Markup((TEMPLATES / name).read_text(encoding="utf-8")),
         "plotly_js": lambda: Markup(get_plotlyjs()),
     }
     environment.filters |= {

@@ -31,6 +31,7 @@ class Run:
                 cutoff=model.cutoff,
                 fair=model.status.passes(record.options.strict) if problem.attributes else None,
                 verdict=verdicts[model.name].sentences,
+                jobs=record.options.jobs,
             )
             for model in record.models
         }

@@ -64,7 +64,10 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
         m.name: (m.assessment.by_attribute(standard)[place].value, m.loss) for m in run.models
     }
     ties = [
-        end for m in run.models if m.twin for end in (points[m.twin], points[m.name], (None, None))
+        end
+        for m in run.distinct
+        if m.twin
+        for end in (points[m.twin], points[m.name], (None, None))
     ]
     traces: list[Spec] = [
         {
@@ -87,6 +90,7 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
                 "type": "scatter",
                 "mode": "lines",
                 "name": "Cost of each step",
+                "hoverinfo": "skip",  # or it would take the click from the twin's point
                 "x": [point.fairness[place] for point in curve.points],
                 "y": [point.loss for point in curve.points],
                 "line": {
@@ -111,7 +115,7 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
     return Chart(
         f"Loss against fairness for {quote(attribute)}",
         caption,
-        [*traces, *_markers(run.models, points, faded), _ring(points[run.best])],
+        [*traces, *_markers(run.distinct, points, faded), _ring(points[run.best])],
         {
             "xaxis": charts.axis(standard.metric.name.capitalize(), range=ends),
             "yaxis": charts.axis(run.loss_name),
@@ -123,18 +127,19 @@ def _tradeoff(run: RunRecord, place: int, attribute: str) -> Chart:
 
 
 def _by_iteration(run: RunRecord) -> Chart:
-    points: dict[str, Point] = {m.name: (number, m.loss) for number, m in enumerate(run.models, 1)}
+    models = [model for model in run.models if model.strength != 0]
+    points: dict[str, Point] = {m.name: (number, m.loss) for number, m in enumerate(models, 1)}
     return Chart(
         "Loss by iteration",
         "Each model, in the order of the search. Lower is better.",
-        [*_markers(run.models, points), _ring(points[run.best])],
+        [*_markers(models, points), _ring(points[run.best])],
         {"xaxis": charts.axis("Iteration", tickformat="d"), "yaxis": charts.axis(run.loss_name)},
         height=320,
     )
 
 
 def _by_family(run: RunRecord) -> Chart:
-    by_loss = sorted(run.models, key=lambda model: model.loss)
+    by_loss = sorted(run.distinct, key=lambda model: model.loss)
     families = list(dict.fromkeys(model.family for model in by_loss))
     box = {
         "type": "box",
@@ -159,15 +164,16 @@ def _by_family(run: RunRecord) -> Chart:
 
 
 def _correlations(run: RunRecord) -> Chart:
-    names = [model.name for model in run.models]
+    places = [place for place, model in enumerate(run.models) if model.strength != 0]
+    names = [run.models[place] for place in places]
     numbers = [str(number) for number in range(1, len(names) + 1)]
     short = [
         f"{n}. {m.twin or m.name}{f' {_initials(m)}' if m.twin else ''}"
-        for n, m in zip(numbers, run.models, strict=True)
+        for n, m in zip(numbers, names, strict=True)
     ]
     trace = {
         "type": "heatmap",
-        "z": run.correlations,
+        "z": [[run.correlations[row][column] for column in places] for row in places],
         "zmax": 1,
         "colorscale": [[0, "#f3f7fa"], [1, "#08507d"]],
         "colorbar": {"thickness": 10, "outlinewidth": 0, "tickformat": ".2f"},

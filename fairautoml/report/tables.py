@@ -12,6 +12,7 @@ from fairautoml.report import formats
 
 _SHARES = {
     "accuracy": "Accuracy",
+    "class_accuracy": "Accuracy, this class",
     "selection": "Selection rate",
     "selected": "Selected",
     "impact_ratio": "Impact ratio",

@@ -13,6 +13,7 @@ from fairautoml.model.predictors.base import Predictor
 from fairautoml.search.record import Absence, ModelRecord
 from fairautoml.training.context import Context
 from fairautoml.training.families.base import CrossFit, Family
+from fairautoml.training.validation import shipping
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def _candidate(
         name=name,
         family=twin.family.name,
         params=twin.params,
-        shipping=twin.family.shipping,
+        shipping=shipping(twin.family, context.training),
         seconds=seconds,
         cutoff=context.rule.cutoff_for(fit.scores),
         assessment=assessment,

@@ -5,8 +5,6 @@ import time
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.modes import MODES
 from fairautoml.base.names import fold, listed, resolve
@@ -18,7 +16,7 @@ from fairautoml.metrics.outcomes import Outcomes
 from fairautoml.metrics.sweep import sweep
 from fairautoml.mitigation.base import Job, Mitigation
 from fairautoml.mitigation.registry import MITIGATIONS
-from fairautoml.model.model import on_all_cores
+from fairautoml.model.model import in_threads
 from fairautoml.model.model_file import library_versions
 from fairautoml.model.predictors.base import Predictor
 from fairautoml.search import overview
@@ -62,7 +60,7 @@ def train(
         best.record, importance=importance or best.record.importance
     )
     if test:
-        records = _tested(records, candidates, best.record.name, test, problem)
+        records = _tested(records, candidates, best.record.name, test, problem, options.jobs)
     chosen, cutoff_sweep = records[best.record.name], None
     if chosen.cutoff is not None:
         outcomes, attributes = context.outcomes(best.scores), context.scored_attributes
@@ -94,6 +92,7 @@ def _tested(
     best: str,
     test: OutsideRows,
     problem: Problem,
+    jobs: int | None,
 ) -> dict[str, ModelRecord]:
     """Every model that would pass is tested, so that none is called fair against the evidence."""
     standard, labels = problem.standard, problem.target.label_names
@@ -102,7 +101,7 @@ def _tested(
     def tested(record: ModelRecord) -> ModelRecord:
         predictor = candidates[record.name].predictor
         if id(predictor) not in found:
-            scores = on_all_cores(predictor.scores, test.X)
+            scores = in_threads(predictor.scores, test.X, jobs)
             outcomes = Outcomes.of(test.y, scores, labels, record.cutoff, test.sampling)
             found[id(predictor)] = assess(outcomes, test.attributes, standard)
         figures = found[id(predictor)]
@@ -149,7 +148,7 @@ def _context(problem: Problem, options: Options, started: float) -> Context:
         standard=problem.standard,
         rule=Rule.for_target(problem.y, training.classes, options.cutoff),
         mode=mode,
-        explained=problem.X[training.sample(np.arange(len(problem.y)), mode.explained_rows)],
+        explained=training.rows_of_different_people(mode.explained_rows),
     )
 
 
@@ -175,6 +174,5 @@ def _study(
 
 
 def _explain(context: Context, predictor: Predictor) -> Importance:
-    training = context.training
-    rows = training.X[training.sample(np.arange(len(training.y)), _BEST_EXPLAINED_ROWS)]
+    rows = context.training.rows_of_different_people(_BEST_EXPLAINED_ROWS)
     return summarize(predictor.contributions(rows), rows, context.encoder, context.labels)

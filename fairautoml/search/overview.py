@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.data.features import DateFeature
 from fairautoml.data.groups import UNKNOWN, Attribute
 from fairautoml.metrics.dependence import rank_correlations
@@ -27,7 +26,8 @@ def data_facts(problem: Problem, validation: str) -> DataFacts:
     target = problem.target
     return DataFacts(
         source=PurePath(problem.source).name,  # a path would tell a reader of this machine
-        sha256=problem.fingerprint(),
+        sha256=problem.file_sha256 or problem.fingerprint(),
+        hashed="the file" if problem.file_sha256 else "the data as the search saw it",
         rows=len(problem.y),
         people=problem.sampling.count(len(problem.y)),
         target=target.name,
@@ -45,16 +45,12 @@ def data_facts(problem: Problem, validation: str) -> DataFacts:
 
 def _group_facts(problem: Problem, attribute: Attribute) -> list[GroupFacts]:
     classes = len(problem.target.labels)
-    # Tiny groups stay out of a regression's means, or a subtraction would give their values.
-    is_shown = np.ones(len(problem.y), dtype=bool)
-    for each in [] if classes else problem.attributes:
-        is_shown &= np.bincount(each.codes)[each.codes] >= MIN_SHOWN
 
     def facts(name: str, kind: str, is_in: Array) -> GroupFacts:
-        y, rates = problem.y[is_in & is_shown], None
-        if len(y) >= MIN_SHOWN:
+        y, rates = problem.y[is_in], None
+        if len(y):
             rates = (np.bincount(y, minlength=classes) / len(y)).tolist() if classes else [y.mean()]
-        return GroupFacts(name, kind, int(is_in.sum()), name in attribute.underprivileged, rates)
+        return GroupFacts(name, kind, len(y), name in attribute.underprivileged, rates)
 
     groups = [facts(name, "group", attribute.codes == i) for i, name in enumerate(attribute.groups)]
     unknown = facts(UNKNOWN, "unknown", attribute.codes == len(attribute.groups))

@@ -81,6 +81,7 @@ class GroupFacts:
 class DataFacts:
     source: str
     sha256: str
+    hashed: str  # what the hash is of
     rows: int
     people: int
     target: str
@@ -129,6 +130,14 @@ class RunRecord:
     def ranked(self) -> list[ModelRecord]:
         """The best, then the other fair models, then the rest, each by loss."""
         return sorted(self.models, key=lambda m: (m.name != self.best, not m.status.meets, m.loss))
+
+    @property
+    def distinct(self) -> list[ModelRecord]:
+        """Ranked, less the variants that are their twins unchanged."""
+        return [model for model in self.ranked if model.strength != 0]
+
+    def copies_of(self, twin: ModelRecord) -> list[ModelRecord]:
+        return [model for model in self.models if model.twin == twin.name and model.strength == 0]
 
 
 def to_json(record: object) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from fairautoml.base.atomic import stop_if_interrupted
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.options import Options
 from fairautoml.mitigation.base import Job, Mitigation, Twin
@@ -95,6 +96,7 @@ class Search:
             return results
         self._progress(self._done, stage)
         for result in self._workers(jobs):
+            stop_if_interrupted()
             results.append(result)
             self._progress(self._done + share * len(results) / len(jobs), stage)
         self._done += share

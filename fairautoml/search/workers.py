@@ -1,5 +1,6 @@
 """Run a search's jobs on this machine's cores or on a Dask cluster, with the same results."""
 
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +17,9 @@ from fairautoml.training.context import Context
 from fairautoml.training.families.base import TimeUp
 
 Workers = Callable[[list[Job]], Iterator[Any]]
+
+_LEARNERS = r"(sklearn|scipy|lightgbm|xgboost|shap|fairlearn)\b"  # whose advice is not for users
+_settings, _searches, _lock = ExitStack(), set[object](), threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,25 @@ def attempt(job: Job, context: Context) -> Any:
 
 
 @contextmanager
+def _quiet_and_on_one_thread() -> Iterator[None]:
+    """Both settings are the whole process's, so the last search to end restores them."""
+    this = object()
+    with _lock:
+        if not _searches:
+            _settings.enter_context(threadpool_limits(1))
+            _settings.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", module=_LEARNERS)
+        _searches.add(this)
+    try:
+        yield
+    finally:
+        with _lock:
+            _searches.remove(this)
+            if not _searches:
+                _settings.close()
+
+
+@contextmanager
 def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
     """Yield a function that runs jobs and gives their results in order.
 
@@ -44,8 +67,7 @@ def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> 
     the learners release the GIL, and a new process would pay for the imports again.
     """
     with ExitStack() as stack:
-        stack.enter_context(threadpool_limits(1))
-        stack.enter_context(warnings.catch_warnings(action="ignore"))  # learners' advice on tuning
+        stack.enter_context(_quiet_and_on_one_thread())
         if scheduler is None:
             backend = joblib.parallel_config("threading")
         else:

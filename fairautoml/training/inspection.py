@@ -23,6 +23,7 @@ _SAMPLE_ROWS = 20_000
 _FINE_BINS = 100
 _COPY = 0.9  # the share explained when about 98% of rows agree
 _LEAK = 0.9
+_LEAK_ACCURACY = 0.95
 _SAME_ORDER = 0.99
 _MIN_ROWS = 30
 _PROXIES_SHOWN = 8
@@ -83,7 +84,9 @@ class Inspector:
 
     def _gives_away_target(self, values: Array, fine: Array, is_category: bool) -> bool:
         if self.target.labels:
-            return explained_share(crosstab(fine, self._y)) >= _LEAK
+            counts = crosstab(fine, self._y)
+            is_mostly_right = counts.max(axis=1).sum() >= _LEAK_ACCURACY * len(fine)
+            return explained_share(counts) >= (_LEAK / 2 if is_mostly_right else _LEAK)
         if is_category:
             return explained_variance(fine, self._y) >= _LEAK
         return _in_same_order(self._y, values)

@@ -10,7 +10,7 @@ from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import counted, matches, quote
 from fairautoml.base.options import Options
 from fairautoml.data.features import Surprises, describe_surprises
-from fairautoml.data.groups import Attribute, read_attribute
+from fairautoml.data.groups import Attribute, protect_small_groups, read_attribute
 from fairautoml.data.roles import Roles
 from fairautoml.data.sampling import Sampling, read_people
 from fairautoml.data.table import Table
@@ -36,7 +36,7 @@ def read_outside_rows(roles: Roles, description: str, problem: Problem) -> Outsi
     if not known.any():
         raise FairAutoMLError(f"No value of {quote(target.name)} is in {description}, to test on.")
     surprises = Surprises()
-    X = problem.encoder.encode(table, surprises)[known]
+    X = problem.encoder.encode(table, surprises)
     notes = describe_surprises(surprises)
     if not known.all():
         notes.append(
@@ -46,17 +46,26 @@ def read_outside_rows(roles: Roles, description: str, problem: Problem) -> Outsi
     for trained, column in zip(problem.attributes, roles.sensitive, strict=True):
         found = read_attribute(column, trained.cuts, trained.is_categorical, notes)
         marked = [g for name in trained.underprivileged for g in matches(name, found.groups)]
-        attributes.append(
-            replace(found.take(known), name=trained.name, underprivileged=tuple(marked))
-        )
+        attributes.append(replace(found, name=trained.name, underprivileged=tuple(marked)))
     sampling, keys = Sampling(), problem.person_columns
     if roles.person:
         sampling = read_people(roles.person)
     elif keys and all(matches(name, table.names) for name in keys):
         sampling = people_by(table, keys)
-    y = y[known].astype(np.int64 if target.labels else float)
-    notes = [f"Test rows: {note}" for note in notes]
-    return OutsideRows(description, X, y, attributes, sampling.take(known), notes)
+    attributes, stays, pooling_notes = protect_small_groups(attributes, sampling, known)
+    if not stays.any():
+        raise FairAutoMLError(f"Too few rows are in {description} to test on. Add rows.")
+    return OutsideRows(
+        description,
+        X[stays],
+        y[stays].astype(np.int64 if target.labels else float),
+        [
+            replace(a.take(stays), underprivileged=tuple(set(a.underprivileged) & set(a.groups)))
+            for a in attributes
+        ],
+        sampling.take(stays),
+        [f"Test rows: {note}" for note in notes + pooling_notes],
+    )
 
 
 def prepare(

@@ -11,9 +11,10 @@ from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import counted, fold, listed, matches, quote, quoted
 from fairautoml.base.options import Options
 from fairautoml.base.standard import Standard
-from fairautoml.data.column_types import type_column
+from fairautoml.data.cells import distinct
+from fairautoml.data.column_types import FEW_VALUES, type_column
 from fairautoml.data.features import Encoder, Feature, Surprises
-from fairautoml.data.groups import Attribute, read_attributes
+from fairautoml.data.groups import Attribute, protect_small_groups, read_attributes
 from fairautoml.data.roles import Roles
 from fairautoml.data.sampling import Sampling, read_people
 from fairautoml.data.target import Target, read_target
@@ -36,6 +37,7 @@ class ColumnUse:
 @dataclass(frozen=True)
 class Problem:
     source: str
+    file_sha256: str | None
     X: Array
     y: Array  # class codes or numbers
     target: Target
@@ -85,30 +87,37 @@ def build_problem(roles: Roles, options: Options, estimator_task: str | None = N
         roles = roles.take(np.flatnonzero(known))
         _check_rows(table.source, len(roles.table))
     y = y[known] if target.task == "regression" else y[known].astype(np.int64)
+    sampling = read_people(roles.person) if roles.person else Sampling()
+    problem, roles = _problem(roles, options, target, y, sampling, notes)
     if roles.person:
-        return _problem(roles, options, target, y, read_people(roles.person), notes)
-
-    problem = _problem(roles, options, target, y, Sampling(), notes)
-    unassigned = [use.name for use in problem.columns if use.name not in _assigned(roles, options)]
+        return problem
+    unassigned = [name for name in table.names if name not in _assigned(roles, options)]
     candidates = replace(table, frame=roles.table.frame[unassigned])
-    found = find_repeats(
-        candidates, problem.encoder.names, problem.X, y, not target.labels, problem.attributes
-    )
+    X, y, features = problem.X, problem.y, problem.encoder.names
+    found = find_repeats(candidates, features, X, y, not target.labels, problem.attributes)
     if found is None:
         return problem
-    notes.append(_repeats_note(found, len(y), problem.encoder.names))
+    notes.append(_repeats_note(found, len(y), features))
     sampling = found.sampling.take(found.kept)
-    problem = _problem(roles.take(found.kept), options, target, y[found.kept], sampling, notes)
+    problem, _ = _problem(roles.take(found.kept), options, target, y[found.kept], sampling, notes)
     return replace(problem, person_columns=found.columns)
 
 
 def _problem(
     roles: Roles, options: Options, target: Target, y: Array, sampling: Sampling, notes: list[str]
-) -> Problem:
-    table, standard = roles.table, options.standard(target.task)
-    _check_learnable(target, y, sampling)
+) -> tuple[Problem, Roles]:
+    """Also gives the rows that stay, and adds to `notes` if some do not."""
+    standard = options.standard(target.task)
     attributes, attribute_notes = read_attributes(roles.sensitive, options)
-    perfect = Outcomes(y, y, target.label_names, None, sampling)
+    attributes, stays, pooling_notes = protect_small_groups(
+        attributes, sampling, np.ones(len(y), bool)
+    )
+    if not stays.all():
+        roles, y, sampling = roles.take(np.flatnonzero(stays)), y[stays], sampling.take(stays)
+        attributes = [each.take(stays) for each in attributes]
+        notes.append(pooling_notes.pop())
+    _check_learnable(target, y, sampling)
+    table, perfect = roles.table, Outcomes(y, y, target.label_names, None, sampling)
     for attribute in attributes:
         check_judgeable(Tally(attribute, perfect), standard, counts_small_groups=False)
     inspector = Inspector(y, target, roles.sensitive, attributes)
@@ -116,6 +125,7 @@ def _problem(
     encoder = Encoder(features)
     return Problem(
         source=table.source,
+        file_sha256=table.sha256,
         X=encoder.encode(table, Surprises()),
         y=y,
         target=target,
@@ -127,9 +137,9 @@ def _problem(
         inputs=table.names,
         columns=columns,
         proxies=inspector.strongest_proxies(),
-        notes=notes + attribute_notes + feature_notes,
+        notes=notes + attribute_notes + pooling_notes + feature_notes,
         warnings=inspector.warnings,
-    )
+    ), roles
 
 
 def _repeats_note(found: Repeats, rows: int, features: list[str]) -> str:
@@ -153,10 +163,10 @@ def _check_rows(source: str, rows: int) -> None:
 
 
 def _check_learnable(target: Target, y: Array, sampling: Sampling) -> None:
-    if (people := sampling.count(len(y))) < _MIN_ROWS:
+    if (people := len(y) and sampling.count(len(y))) < _MIN_ROWS:
         raise FairAutoMLError(
-            f"The rows are those of {counted(people, 'person')}, and training needs {_MIN_ROWS}. "
-            "Check that --id names the person."
+            f"The rows that can be used are those of {counted(people, 'person')}, and training "
+            f"needs {_MIN_ROWS}. Check the columns named by --id and --sensitive."
         )
     if y.min() == y.max():
         raise FairAutoMLError(
@@ -176,10 +186,18 @@ def _assigned(roles: Roles, options: Options) -> dict[str, str]:
         reasons[roles.table.find(options.time)] = "it orders the rows in time"
     if roles.person:
         reasons |= dict.fromkeys(matches(roles.person.name, names), "it names the person")
-    if roles.outcome.cells.name in names:
+    if roles.outcome.cells.name in names and _is_the_target(roles):
         reasons[roles.outcome.cells.name] = "it is the target"
     sensitive = {fold(column.name) for column in roles.sensitive}
     return reasons | {n: "it is a sensitive attribute" for n in names if fold(n) in sensitive}
+
+
+def _is_the_target(roles: Roles) -> bool:
+    """A y that was computed from a feature has its name, and is not that feature."""
+    own, named = roles.outcome.cells, roles.table.frame[roles.outcome.cells.name]
+    (codes, values), (other_codes, _) = distinct(own), distinct(named)
+    is_recoded = len(values) <= FEW_VALUES  # as by mapping yes and no to 1 and 0
+    return np.array_equal(codes, other_codes) and (is_recoded or own.tolist() == named.tolist())
 
 
 def _choose_features(

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.libraries import import_learner
 from fairautoml.data.cells import distinct
 from fairautoml.data.groups import Attribute
 from fairautoml.data.sampling import Sampling, read_people
@@ -151,7 +152,7 @@ def _suspicions(
 def _is_confirmed(suspicion: _Suspicion, table: Table, X: Array) -> bool:
     """Score one row of each person twice: by a learner that saw their other rows, and by one that
     saw as many rows of other people."""
-    import lightgbm  # most tables raise no suspicion
+    lightgbm = import_learner("lightgbm")  # most tables raise no suspicion
 
     people = people_by(table, suspicion.columns).people
     if people is None:

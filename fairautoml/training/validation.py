@@ -8,7 +8,7 @@ from fairautoml.base.modes import Mode
 from fairautoml.metrics.outcomes import Outcomes
 from fairautoml.metrics.pairs import comparisons
 from fairautoml.metrics.tally import Tally
-from fairautoml.training.families.base import Training
+from fairautoml.training.families.base import Family, Training
 from fairautoml.training.problem import Problem
 from fairautoml.training.splits import Fold, Splitter
 
@@ -56,6 +56,12 @@ def describe(training: Training) -> str:
     if len(training.folds) == 1:
         return f"one held-out part of {len(training.scored):,} rows"
     return f"{len(training.folds)}-fold cross-validation"
+
+
+def shipping(family: Family, training: Training) -> str:
+    if len(training.folds) == 1:
+        return "Fitted on four fifths of the rows and scored on the rest; that same model ships."
+    return family.shipping
 
 
 def _holdout_loses_a_group(problem: Problem) -> bool:

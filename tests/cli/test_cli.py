@@ -88,7 +88,7 @@ def test_require_fair_sets_the_exit_status(cli, data):
 
 def test_the_verdict_says_when_the_underprivileged_group_is_the_better_served(cli, data):
     said = cli("train", data, "--sensitive", "sex", "--underprivileged", "SEX=male", *QUICK)
-    assert "not the worse-served group by selection rate: 'Female' was" in said
+    assert "Before mitigation it was the best-served group" in said
 
 
 def test_the_verdict_names_the_other_labels_gap(cli, data):

@@ -11,7 +11,8 @@ import pytest
 from tables import hiring
 
 from fairautoml import load
-from fairautoml.model import model_file
+from fairautoml.base.atomic import output_path
+from fairautoml.model import model_file, run_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses fork and POSIX signals")
 
@@ -114,3 +115,67 @@ def test_a_full_disk_changes_nothing(cli, earlier, monkeypatch, command):
     assert "No space left" in cli(*command, status=2)
     assert contents() == earlier
     assert load("run").name.startswith("DecisionTree")
+
+
+def started(*words, **streams):
+    return subprocess.Popen([sys.executable, "-m", "fairautoml", *words], **streams)
+
+
+def test_two_commands_at_once_get_a_name_each(earlier):
+    with output_path(None, "scored", ".csv") as taken:
+        started("predict", "run", "a.csv", stdout=subprocess.DEVNULL).wait()
+    assert (taken.name, [path.name for path in Path().glob("scored*")]) == (
+        "scored.csv",
+        ["scored-2.csv"],
+    )
+
+
+@pytest.mark.parametrize("ending", ["| head -1", ">&-", ">/dev/full"])
+def test_a_run_is_written_whatever_becomes_of_the_terminal(earlier, ending):
+    command = f"{sys.executable} -m fairautoml {' '.join(TRAIN)} {ending}"
+    assert subprocess.run(command, shell=True, capture_output=True).stderr == b""
+    assert load("run").name.startswith("Linear")
+
+
+def test_an_unwritable_output_is_found_before_the_search(cli, earlier):
+    said = cli("train", "a.csv", "--output", "a.csv/run", status=2)
+    assert "cannot be written" in said
+    assert "Read 100 rows" not in said
+
+
+def test_a_finished_run_is_kept_if_it_cannot_be_put_in_place(cli, earlier, monkeypatch):
+    def exchange(new, old):
+        raise PermissionError(errno.EACCES, "in use")
+
+    monkeypatch.setattr(run_folder, "exchange", exchange)
+    kept = cli(*TRAIN, status=2).split("is kept in ")[1].strip().removesuffix(".")
+    assert load(kept).name.startswith("Linear")
+    assert load("run").name.startswith("DecisionTree")
+
+
+def test_an_interrupt_that_a_destructor_swallows_still_stops_the_run(earlier):
+    program = """
+import signal
+from fairautoml.cli import app, training
+
+class Swallows:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+
+training._introduce = lambda *_, **__: Swallows() and None
+app.main()
+"""
+    done = subprocess.run([sys.executable, "-c", program, *TRAIN], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (130, False)
+    assert contents() == earlier
+
+
+def test_a_full_disk_under_a_workbook_is_a_plain_error(earlier):
+    limit = "import resource as r, signal as s; s.signal(s.SIGXFSZ, s.SIG_IGN);"
+    limit += (
+        "from fairautoml.cli.app import main; r.setrlimit(r.RLIMIT_FSIZE, (3000, 3000)); main()"
+    )
+    command = [sys.executable, "-B", "-c", limit, "predict", "run", "a.csv", "--output", "a.xlsx"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert contents() == earlier

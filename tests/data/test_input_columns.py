@@ -123,7 +123,7 @@ def test_markup_stays_text_in_the_terminal_and_in_spreadsheets(cli, here):
     written = pd.read_csv("out.csv", dtype=str)
     assert written.note[:9].tolist() == ["'=SUM(A1)", "'@cmd", "'-2+3", *cells[3:]]
     assert "'=hours" in written.columns
-    assert "'=hours" in set(written.reason_2)
+    assert "'=hours" in set(written.filter(regex=r"reason_\d$").to_numpy().ravel())
     cli("predict", "run", "a.csv", "--output", "out.xlsx")
     sheet = openpyxl.load_workbook("out.xlsx").active
     assert not [cell for row in sheet for cell in row if cell.data_type == "f"]
@@ -224,7 +224,7 @@ def test_one_percent_of_positives_gives_a_model_that_selects_that_share():
 
 def test_a_group_with_no_positives_is_named_as_not_judged():
     table = hiring(900)
-    table.loc[:99, ["sex", "hired"]] = ["Other", "no"]
+    table.loc[:99, ["sex", "hired", "skill"]] = ["Other", "no", -1]
     model = quick(table, metric="eod", mitigations=None)
     assert "Not judged: In 'sex': the true positive rate of 'Other'" in model.verdict_
 

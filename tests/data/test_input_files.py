@@ -78,8 +78,8 @@ def test_a_cell_merged_down_a_sheet_fills_its_rows(here):
 
 @pytest.mark.parametrize("symbol", ["€", "≥", "✓", "±°"])
 def test_symbols_in_utf_8_are_not_taken_for_another_encoding(here, symbol):
-    table = hiring(200).assign(band=[f"{symbol}{row % 7}x" for row in range(200)])
-    assert f"{symbol}3x" in problem_of(saved(table.to_csv(index=False))).encoder.features[-1].levels
+    table = hiring(200).assign(band=[f"{symbol}x{row % 7}" for row in range(200)])
+    assert f"{symbol}x3" in problem_of(saved(table.to_csv(index=False))).encoder.features[-1].levels
 
 
 def test_a_hidden_sheet_is_not_read(here):
@@ -165,7 +165,7 @@ def test_the_files_other_columns_settle_its_decimal_mark(here):
 def test_a_few_words_among_measurements_are_blank_and_reported(here):
     problem, values = with_column(["refused" if row == 3 else str(row % 50) for row in range(200)])
     assert np.isnan(values[:, 0]).sum() == 1
-    assert "took 1 unreadable cell as blank; the first is in data row 4" in " ".join(problem.notes)
+    assert "took 1 unreadable cell as blank; the first is in line 5" in " ".join(problem.notes)
 
 
 @pytest.mark.parametrize(

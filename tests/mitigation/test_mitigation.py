@@ -123,8 +123,7 @@ def test_levelling_down_is_said():
         mitigations="SampleWeighting",
         threshold=0.55,
     )
-    assert "Levelling down: For 'sex', it got fairer only by serving" in model.verdict_
-    assert "'Male' worse, and no group better" in model.verdict_
+    assert "Levelling down: The gap closed mainly by serving sex = 'Male' worse" in model.verdict_
 
 
 def known_world(rows, seed):

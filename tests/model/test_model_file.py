@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from tables import hiring, quick
 
-from fairautoml import FairAutoMLError, load
+from fairautoml import FairAutoMLError, load, read_table
 from fairautoml.mitigation.registry import MITIGATIONS
 from fairautoml.training.families.registry import FAMILIES
 
@@ -39,6 +39,14 @@ def test_stored_models_and_runs_still_predict_as_they_did(path):
     assert np.isfinite(model.explain(rows).to_numpy()).all()
 
 
+def test_a_model_of_format_1_reads_every_kind_of_column_as_it_did():
+    """Times with a zone were moved to UTC then, and times of day were categories."""
+    folder = FIXTURES.with_name("format-1-columns")
+    rows = read_table(folder / "rows.csv")
+    predicted = load(folder / "model.zip").predict_proba(rows)[:, 1]
+    np.testing.assert_allclose(predicted, rows.expected.astype(float), rtol=1e-6)
+
+
 def test_the_stored_models_cover_every_task_family_and_mitigation():
     models = [load(FIXTURES / path) for path in EXPECTED]
     assert {model.target.task for model in models} == {"binary", "multiclass", "regression"}
@@ -50,7 +58,7 @@ def test_the_file_holds_json_and_the_learners_own_formats(saved):
     with zipfile.ZipFile(saved) as archive:
         assert {Path(name).suffix for name in archive.namelist()} == {".json", ".txt"}
         manifest = json.loads(archive.read("manifest.json"))
-    assert (manifest["format_version"], manifest["cutoff"]) == (1, 0.5)
+    assert (manifest["format_version"], manifest["cutoff"]) == (2, 0.5)
     assert manifest["target"]["labels"] == ["no", "yes"]
 
 
@@ -71,7 +79,7 @@ def test_a_file_cut_short_or_with_a_flipped_byte_is_refused(saved, tmp_path):
     [
         (b'"cutoff": 0.5', b'"cutoff": 0.4', "altered"),
         (b"leaf_value=", b"leaf_value=1", "altered"),
-        (b'"format_version": 1', b'"format_version": 2', "newer.*Upgrade"),
+        (b'"format_version": 2', b'"format_version": 3', "newer.*Upgrade"),
     ],
 )
 def test_an_altered_or_newer_file_is_refused(saved, tmp_path, old, new, message):

@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from tables import hiring, quick
@@ -179,3 +180,11 @@ def test_a_percent_sign_is_read_in_the_units_of_training():
         np.testing.assert_allclose(
             model.predict_proba(signed), model.predict_proba(table), rtol=1e-5
         )
+
+
+def test_written_files_keep_their_name_and_their_times(cli, here, run):
+    ROWS[:5].assign(at=pd.Timestamp("2024-05-06 07:08")).to_parquet("in.parquet")
+    cli("predict", run, "in.parquet", "--output", "out.csv.gz")
+    assert Path("out.csv.gz").read_bytes()[10:18] == b"out.csv\0"
+    cli("predict", run, "in.parquet", "--output", "out.xlsx")
+    assert "hh:mm" in openpyxl.load_workbook("out.xlsx").active["H2"].number_format

@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 import shutil
+import subprocess
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -14,11 +17,13 @@ CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
+    not (CHROMIUM and shutil.which("pdftotext")) and not os.environ.get("CI"),
+    reason="Chromium or pdftotext is not on the PATH",
 )
 
 SCRIPT, BOLD, TEMPLATE = "</script><script>window.hit=1</script>", "<b>bold</b>", "{{ 7*7 }} %{x}"
 LINK = "<a href='x'>a</a>"
+LONG = "Regional office of the northern district"
 TRAIN = ["train", "--families", "Linear,LightGBM", "--target"]
 KINDS = {
     "binary": [
@@ -64,6 +69,20 @@ KINDS = {
         "0.99",
     ],
     "markup": [*TRAIN, "hired", "--sensitive", SCRIPT, "--underprivileged", BOLD],
+    "wide": [
+        *TRAIN,
+        "grade",
+        "--sensitive",
+        "sex",
+        "--sensitive",
+        "region",
+        "--sensitive",
+        "office",
+        "--min-group",
+        "10",
+        "--mitigations",
+        "none",
+    ],
     "audit": ["audit", "--target", "hired", "--sensitive", "sex", "--sensitive", "region"],
     "audit of rates": ["audit", "--sensitive", "sex"],
 }
@@ -79,6 +98,10 @@ def table_for(kind):
         [*FEATURES, "sex", "region", *(set(KINDS[kind]) & {"hired", "grade", "pay"})]
         + ["prediction"] * ("audit" in kind)
     ]
+    if kind == "wide":
+        rank = table.skill.rank(pct=True)
+        table["grade"] = pd.cut(rank, 8, labels=[f"Grade number {n}" for n in range(8)])
+        table["office"] = [f"{LONG} {n % 30}" for n in range(700)]
     if kind != "markup":
         return table
     odd = {
@@ -193,7 +216,7 @@ def test_every_page_opens_draws_its_charts_and_shows_the_records_figures(show, k
     assert front.locator(".chart .main-svg").count() > 0
     if "audit" in kind:
         check_figures(front, record["assessment"])
-    for model in record.get("models", []):
+    for model in [each for each in record.get("models", []) if each["strength"] != 0]:
         row = front.locator(f"[data-model={model['name']}]")
         assert shows(row.locator("[data-test=loss]").text_content(), model["assessment"]["loss"])
         section = open_model(page, model["name"])
@@ -221,7 +244,11 @@ def test_markup_stays_text_in_pages_and_charts(show):
 
 def test_the_leaderboard_sorts_from_the_keyboard(show):
     page, record = show("binary")
-    losses = {model["name"]: model["assessment"]["loss"] for model in record["models"]}
+    losses = {
+        model["name"]: model["assessment"]["loss"]
+        for model in record["models"]
+        if model["strength"] != 0
+    }
     for descending in (False, True):
         page.get_by_role("button", name="logloss").press("Enter")
         names = page.locator("[data-test=leaderboard] tbody a").all_text_contents()
@@ -243,19 +270,6 @@ def test_the_cut_off_moves_each_groups_rates(show):
     assert shows(cells(table)[1][1], own)
 
 
-def test_a_group_of_fewer_than_five_rows_shows_only_its_count(show):
-    page, record = show("two attributes")
-    section = open_model(page, record["best"])
-    island = next(
-        row for row in cells(section.locator("[data-test=groups]").nth(1)) if row[0] == "island"
-    )
-    assert island[1] == "3"
-    assert not any(island[2:])
-    assert not any(
-        "island" in text for text in page.locator("figure script, .sweep").all_text_contents()
-    )
-
-
 @pytest.mark.parametrize("kind", ["two attributes", "markup"])
 def test_pages_fit_a_phone(show, kind):
     page, record = show(kind, width=375)
@@ -264,12 +278,90 @@ def test_pages_fit_a_phone(show, kind):
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
-def test_printing_draws_the_front_page_and_the_best_model(show):
-    page, record = show("binary")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator(".page:visible").evaluate_all("pages => pages.map(p => p.id)") == [
-        "overview",
-        record["best"],
+MISPLACED = """() => {
+  const boxes = (query) =>
+    [...document.querySelectorAll(query)].map((each) => each.getBoundingClientRect());
+  const charts = boxes(".printed .chart .main-svg:first-child"), [page] = boxes("body");
+  const overlap = (a, b) => a !== b &&
+    a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  return {
+    undrawn: document.querySelectorAll(".printed .chart").length - charts.length,
+    overlapping: charts.filter((a) => charts.some((b) => overlap(a, b))).length,
+    outside: [...charts, ...boxes(".printed table")].filter((a) => a.right > page.right + 1).length,
+    tall: boxes(".printed figure").filter((box) => box.height > 930).length,
+  };
+}"""
+
+
+@pytest.mark.parametrize("kind", ["binary", "wide"])
+def test_a_narrow_window_prints_as_a_wide_one_with_whole_charts_and_tables(show, kind, tmp_path):
+    texts = []
+    for width in (375, 1400):
+        page, record = show(kind, width)
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        printed = page.locator(".page:visible").evaluate_all("pages => pages.map(p => p.id)")
+        assert printed == ["overview", record["best"]]
+        assert not any(page.evaluate(MISPLACED).values()), page.evaluate(MISPLACED)
+        page.pdf(path=tmp_path / "a.pdf")
+        texts.append(
+            subprocess.check_output(["pdftotext", "-layout", tmp_path / "a.pdf", "-"], text=True)
+        )
+    assert texts[0] == texts[1]
+    # A table that runs on to another page has its headings there too.
+    pages = [
+        each for each in texts[0].split("\f") if re.search(r"northern.*\d%.*\d%.*\d%.*\d%", each)
     ]
-    assert page.locator(".chart:visible:not(:has(.main-svg))").count() == 0
-    assert page.pdf().startswith(b"%PDF")
+    assert all("Samples" in each for each in pages)
+
+
+def test_long_names_are_wrapped_and_stay_distinct(show):
+    page, record = show("wide")
+    specs = page.locator(f"#{record['best']} figure script").all_text_contents()
+    axes = [json.loads(each)["layout"]["yaxis"].get("ticktext", []) for each in specs]
+    names = next(each for each in axes if len(each) == 30)
+    assert {each.replace("<br>", " ") for each in names} == {f"{LONG} {n}" for n in range(30)}
+
+
+def test_names_stay_while_a_table_scrolls_on_a_phone(show):
+    page, _ = show("audit", width=375)
+    table = page.locator("[data-test=groups]").first
+    name = table.locator("tbody th").nth(1)
+    before = name.bounding_box()["x"]
+    assert table.evaluate(
+        "t => { t.parentElement.scrollLeft = 200; return t.parentElement.scrollLeft }"
+    )
+    assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
+
+
+def test_the_reader_keeps_their_place(show):
+    page, record = show("binary")
+    page.get_by_role("button", name="logloss").press("Enter")
+    link = page.get_by_role("link", name=record["best"], exact=True)
+    link.focus()
+    front = "[scrollY, document.title, document.activeElement.textContent, "
+    front += "document.querySelector('.sortable tbody').textContent]"
+    page.wait_for_function("history.state.scroll === scrollY")
+    before = page.evaluate(front)
+    link.press("Enter")
+    expect(page).to_have_title(re.compile(record["best"]))
+    page.evaluate("scrollTo(0, 900)")
+    page.wait_for_function("history.state.scroll === 900")
+    page.reload()
+    assert page.evaluate("scrollY") == 900
+    page.go_back()
+    expect(page).to_have_title(before[1])
+    assert page.evaluate(front) == before
+
+
+def test_the_twins_point_opens_its_page(show):
+    page, record = show("binary")
+    twin = record["cost_curve"]["twin"]
+    chart = page.locator("#overview .chart").first
+    chart.scroll_into_view_if_needed()
+    point = chart.evaluate(
+        """(chart, name) => [...chart.querySelectorAll(".point")]
+          .find((each) => each.__data__.data === name).getBoundingClientRect().toJSON()""",
+        twin,
+    )
+    page.mouse.click(point["x"] + point["width"] / 2, point["y"] + point["height"] / 2, delay=150)
+    expect(page.locator(f"section#{twin}")).to_be_visible()

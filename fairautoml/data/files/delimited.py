@@ -3,14 +3,13 @@
 import csv
 import gzip
 import io
-import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
+import chardet
 import clevercsv
 import numpy as np
 import pandas as pd
@@ -19,32 +18,32 @@ import pyarrow as pa
 from fairautoml.base import limits
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import counted
-from fairautoml.data.files.header import HEAD_ROWS, filled, header_position
+from fairautoml.data.files.header import HEAD_ROWS, check_is_header, filled, header_position
 from fairautoml.data.numbers import file_decimal_mark
-from fairautoml.data.table import Notation, Table, column_names
+from fairautoml.data.table import TEXT, Notation, Table, column_names
 
-# In order of preference: bytes that are valid UTF-8 are UTF-8, however odd the text looks.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Those that spreadsheets save. Allowed any, the detector misreads short files.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "cp932"]
+_ODDS = {"cp1252": 2}  # a few accents fit several, and this is by far the commonest
 _BLOCK_BYTES = 1 << 21
 _CHUNK_CELLS = 1 << 19
 
 
-def read_delimited(path: Path, whole: bool) -> Iterator[Table]:
+def read_delimited(path: Path, whole: bool, encoding: str | None) -> Iterator[Table]:
     """`whole` says that the caller keeps every chunk, so that the limits on size apply."""
     sample, lines = _scan(path, whole)
-    decodings = charset_normalizer.from_bytes(sample, threshold=math.inf, cp_isolation=_ENCODINGS)
-    decoding = min(decodings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if decoding is None or "\0" in str(decoding):
-        raise FairAutoMLError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8."
-        )
-    with io.TextIOWrapper(_open(path), decoding.encoding, newline="") as text:
+    notes = []
+    if encoding is None and not (encoding := _encoding(sample)).startswith("utf-8"):
+        notes.append(f"Read {path.name} as {encoding}. If its letters look wrong, set --encoding.")
+    with io.TextIOWrapper(_open(path), encoding, newline="") as text:
         head = [text.readline().removeprefix("\ufeff"), *islice(text, HEAD_ROWS)]
+        if any("\0" in line for line in head):
+            raise FairAutoMLError(f"{path} is not text. Save it as CSV, or set --encoding.")
         delimiter = _delimiter(head)
         position, header = _header(head, delimiter, path)
         limits.check_shape(str(path), lines - position - 1 if whole else 0, len(header))
-        names = column_names(header, str(path))
-        notes = [f"Skipped {counted(position, 'line')} above the header."] if position else []
+        names = column_names(header)
+        notes += [f"Skipped {counted(position, 'line')} above the header."] if position else []
         reader = csv.reader(
             _unpadded(chain(head, text), delimiter),
             delimiter=delimiter,
@@ -55,8 +54,17 @@ def read_delimited(path: Path, whole: bool) -> Iterator[Table]:
         notation = None
         while chunk := list(islice(rows, max(1, _CHUNK_CELLS // len(names)))):
             frame = _frame(chunk, names)
-            notation = notation or Notation(file_decimal_mark(frame), delimiter)
+            notation = notation or Notation(file_decimal_mark(frame), delimiter, row_word="line")
             yield Table(frame, str(path), notation, notes)
+
+
+def _encoding(sample: bytes) -> str:
+    # Only the cells with other letters than ASCII tell, and the rest would drown them out.
+    cells = () if sample.isascii() else dict.fromkeys(re.split(rb"[,;\t\r\n]", sample))
+    telling = b" ".join(cell for cell in cells if not cell.isascii())
+    guesses = chardet.detect_all(telling, True, include_encodings=_ENCODINGS, compat_names=False)
+    best = max(guesses, key=lambda each: each["confidence"] * _ODDS.get(each["encoding"] or "", 1))
+    return best["encoding"] or "cp1252"
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -99,19 +107,20 @@ def _header(head: list[str], delimiter: str, path: Path) -> tuple[int, list[str]
     position = header_position(rows)
     if not filled(rows[position]):
         raise FairAutoMLError(f"{path} is empty. It needs a header and rows.")
+    check_is_header(rows[position], rows[position + 1 :], str(path))
     return position, rows[position]
 
 
 def _unpadded(lines: Iterable[str], delimiter: str) -> Iterator[str]:
     """Drop spaces after a closing quote, which a strict reader would refuse."""
-    padding = re.compile(rf'" +(?=[{delimiter}\r\n]|$)')
-    return (padding.sub('"', line) if '" ' in line else line for line in lines)
+    padded = re.compile(rf'(?<![^{delimiter}])( *"(?:[^"]|"")*+")( *)(?=[{delimiter}\r\n]|$)')
+    return (padded.sub(r"\1", line) if '" ' in line else line for line in lines)
 
 
 def _rows(
     reader: Any, position: int, header: list[str], path: Path, notes: list[str]
-) -> Iterator[list[str]]:
-    """The rows below the header, each as wide as it."""
+) -> Iterator[tuple[int, list[str]]]:
+    """The rows below the header, each as wide as it, with their lines."""
     width, line, short, empty = len(header), 0, 0, 0
     try:
         for row in islice(reader, position + 1, None):
@@ -128,7 +137,7 @@ def _rows(
                 short += len(row) < width
                 row = (row + [""] * width)[:width]
             if row != header:  # files joined end to end repeat it
-                yield row
+                yield line, row
     except csv.Error as error:
         raise FairAutoMLError(
             f"{path} cannot be read from line {max(line, position + 1) + 1} ({error}). "
@@ -140,8 +149,10 @@ def _rows(
         notes.append(f"{counted(short, 'row')} ended early; the absent cells count as blank.")
 
 
-def _frame(rows: list[list[str]], names: list[str]) -> pd.DataFrame:
+def _frame(chunk: list[tuple[int, list[str]]], names: list[str]) -> pd.DataFrame:
+    lines, rows = zip(*chunk, strict=True)
     cells = pa.array(list(chain.from_iterable(rows)), pa.large_string())
     starts = np.arange(len(rows)) * len(names)
     columns = [cells.take(starts + place) for place in range(len(names))]
-    return pa.table(columns, names=names).to_pandas()
+    frame = pd.DataFrame({n: pd.array(each, dtype=TEXT) for n, each in enumerate(columns)})
+    return frame.set_axis(names, axis=1).set_axis(np.array(lines))

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import io
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,12 +13,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from fairautoml.base.atomic import replacing
 from fairautoml.base.errors import FairAutoMLError
+from fairautoml.data.table import TEXT
 
 _SHEET_ROWS = 1_048_576
 _SHEET_CELL_CHARACTERS = 32_767
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 # A spreadsheet runs a cell that starts like this, unless it is only a number or a sign.
 _FORMULA = r"^\s*[=+\-@]"
 _HARMLESS = r"(?i)^\s*([=+\-@]+|[+-]\s*\p{Sc}?\s*([\d.,' ]+(e[+-]?\d+)?|inf)\s*[%\p{Sc}]?)\s*$"
@@ -40,9 +49,13 @@ def write_table(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
             _write_workbook(partial, chunks)
         else:
             delimiter = "\t" if name.removesuffix(".gz").endswith(".tsv") else ","
-            file: Any = gzip.open(partial, "wb", 4) if name.endswith(".gz") else partial.open("wb")  # noqa: SIM115
-            with file:
-                file.writelines(_delimited(chunks, delimiter))
+            with partial.open("wb") as file:
+                lines = _delimited(chunks, delimiter)
+                if not name.endswith(".gz"):
+                    file.writelines(lines)
+                    return
+                with gzip.GzipFile(path.name, "wb", 4, file) as packed:
+                    packed.writelines(lines)
 
 
 def _delimited(chunks: Iterable[pd.DataFrame], delimiter: str) -> Iterator[bytes]:
@@ -74,7 +87,7 @@ def _csv_cells(cells: pd.Series, delimiter: str) -> pa.Array:
 def _as_strings(cells: pd.Series) -> pd.Series:
     if isinstance(cells.dtype, pd.StringDtype):
         return cells
-    return cells.astype(object).map(str, na_action="ignore").astype("str")
+    return cells.astype(object).map(str, na_action="ignore").astype(TEXT)
 
 
 def _write_parquet(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
@@ -102,24 +115,38 @@ def _write_workbook(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
         "strings_to_formulas": False,
         "strings_to_urls": False,
         "remove_timezone": True,
-        "default_date_format": "yyyy-mm-dd",
+        "use_zip64": True,
     }
-    with xlsxwriter.Workbook(path, settings) as workbook:
-        sheet, row = workbook.add_worksheet(), 0
-        # The plain method, because `write` takes {=...} for a formula whatever the settings.
-        sheet.add_write_handler(str, lambda on, *cell: on.write_string(*cell) if cell[2] else 0)
-        for chunk in chunks:
-            if row + len(chunk) >= _SHEET_ROWS:
-                raise FairAutoMLError(f"A sheet holds {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
-            if row == 0:
-                sheet.write_row(0, 0, chunk.columns)
-            for cells in chunk.astype(object).where(chunk.notna(), "").to_numpy():
-                row += 1
-                sheet.write_row(row, 0, map(_sheet_cell, cells))
+    packed = io.BytesIO()  # so that a full disk is met by a plain write
+    try:
+        with xlsxwriter.Workbook(packed, settings) as workbook:
+            _fill_sheet(workbook, chunks)
+    except FileCreateError as error:  # it holds the error from its temporary files
+        raise error.args[0] from error
+    path.write_bytes(packed.getbuffer())
+
+
+def _fill_sheet(workbook: Any, chunks: Iterable[pd.DataFrame]) -> None:
+    sheet, row = workbook.add_worksheet(), 0
+    formats = {kind: workbook.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
+    for chunk in chunks:
+        if row + len(chunk) >= _SHEET_ROWS:
+            raise FairAutoMLError(f"A sheet holds {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
+        rows = chunk.astype(object).where(chunk.notna(), "").to_numpy().tolist()
+        for cells in rows if row else [list(chunk.columns), *rows]:
+            for place, cell in enumerate(map(_sheet_cell, cells) if row else cells):
+                if isinstance(cell, str):
+                    # Not `write`, which takes {=...} for a formula whatever the settings.
+                    if cell:
+                        sheet.write_string(row, place, cell)
+                else:
+                    shown = next((f for kind, f in formats.items() if isinstance(cell, kind)), None)
+                    sheet.write(row, place, cell, shown)
+            row += 1
 
 
 def _sheet_cell(cell: object) -> object:
-    if isinstance(cell, bool | datetime.date | datetime.time):
+    if isinstance(cell, (bool, *_TIME_FORMATS)):
         return cell
     if isinstance(cell, float) and math.isfinite(cell):
         return cell

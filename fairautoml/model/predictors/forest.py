@@ -5,11 +5,13 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import treelite
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.libraries import import_learner
 from fairautoml.metrics.scores import logit
 from fairautoml.model.predictors.base import Predictor, Spec, Store
+
+treelite = import_learner("treelite")
 
 _SMOOTHING = 0.002  # a pure leaf must not claim certainty
 

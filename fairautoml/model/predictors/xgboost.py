@@ -2,27 +2,32 @@
 
 import json
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-import xgboost
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.libraries import import_learner
 from fairautoml.model.predictors.base import BoostedTrees
+
+xgboost = import_learner("xgboost")
 
 
 class XGBoostTrees(BoostedTrees):
     kind = "xgboost"
     suffix = "ubj"
 
-    def _load(self, saved: bytes) -> xgboost.Booster:
-        booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(saved))
+    def _load(self, saved: bytes) -> Any:
+        # Loading would start OpenMP's threads, and a process that then forks would hang.
+        with xgboost.config_context(nthread=1):
+            booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(saved))
         booster.set_param({"nthread": 1})
         return booster
 
-    def _predict(self, booster: xgboost.Booster, X: Array) -> Array:
+    def _predict(self, booster: Any, X: Array) -> Array:
         return booster.inplace_predict(X, predict_type="margin", validate_features=False)
 
-    def _explain(self, booster: xgboost.Booster, X: Array) -> Array:
+    def _explain(self, booster: Any, X: Array) -> Array:
         rows = xgboost.DMatrix(X, feature_types=booster.feature_types, nthread=1)
         return booster.predict(rows, pred_contribs=True)
 

@@ -122,26 +122,15 @@ def _underprivileged_finding(
     of_class = f" for the class {quote(standing.label)}" if len(now.tables) > 1 else ""
     text = f"Its {standing.rate.name}{of_class} is {_times(group, standing, now)}"
     earlier = before.standings[group] if before else None
-    if before and earlier:
-        if earlier.label != standing.label:
-            text += f". Before mitigation, for the class {quote(earlier.label)}, it was"
-        else:
-            text += ". Before mitigation it was"
-        text += f" {_times(group, earlier, before)}"
+    if before and earlier and earlier.ratio is not None and earlier.label == standing.label:
+        text += f" ({earlier.ratio:.2f} times that of {quote(earlier.other)} before mitigation)"
     text += "."
-    by = f"by {standing.rate.name}"
-    if earlier and earlier.worst_served != group:
-        worst = quote(earlier.worst_served)
-        text += f" Before mitigation it was not the worse-served group {by}: {worst} was."
-    if standing.worst_served != group:
-        text += f" It is not the worse-served group {by}: {quote(standing.worst_served)} is."
-    if standing.rate == SELECTION and (earlier or standing).worst_served != group:
-        text += (
-            f" That takes {quote(standing.label)} to be wanted; if it is not, the reverse holds."
-        )
-    if standing.rate == TRUE_POSITIVE:
+    if is_best_served := (earlier or standing).is_best_served:
+        text += f" {'Before mitigation it was' if earlier else 'It is'} the best-served group"
+        text += f", if {quote(standing.label)} is wanted." if standing.rate == SELECTION else "."
+    elif standing.rate == TRUE_POSITIVE:
         text += _false_positives(group, now.table(standing.label))
-    return Finding(topic, text, caution=(earlier or standing).worst_served != group)
+    return Finding(topic, text, caution=is_best_served)
 
 
 def _false_positives(group: str, table: GroupTable) -> str:

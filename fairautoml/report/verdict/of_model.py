@@ -1,12 +1,11 @@
 """The verdict on one model of a run."""
 
 from fairautoml.base.names import listed, quote, quoted
-from fairautoml.base.rates import SELECTION
 from fairautoml.base.status import Status
-from fairautoml.metrics.groups import GroupRow
 from fairautoml.report import formats
 from fairautoml.report.verdict.findings import Finding, Verdict, fairness_findings, rows_and_people
 from fairautoml.report.verdict.headline import scope_of, with_caveats
+from fairautoml.report.verdict.levelling import levelling_down
 from fairautoml.report.verdict.of_test import (
     caveats_of_test,
     failure,
@@ -15,8 +14,6 @@ from fairautoml.report.verdict.of_test import (
 )
 from fairautoml.search.choice import lowest_loss
 from fairautoml.search.record import ModelRecord, RunRecord
-
-_NOTICEABLE = 0.005  # a change in a rate, or relative change in RMSE, that is more than noise
 
 
 def judge(run: RunRecord, model: ModelRecord) -> Verdict:
@@ -36,7 +33,7 @@ def judge(run: RunRecord, model: ModelRecord) -> Verdict:
         _share_lifted(run, model, twin) if twin else None,
         *(trend_finding(run, each) for each in run.trends if is_best),
         _inference(run, model),
-        *(_levelling_down(run, model, twin) if twin else []),
+        *(levelling_down(run, model, twin) if twin else []),
         *(
             _no_fair_model(run)
             if is_best and figures.attributes and not passes and not _is_overturned(model)
@@ -167,67 +164,6 @@ def _inference(run: RunRecord, model: ModelRecord) -> Finding | None:
     else:
         text += "No model without it is fair."
     return Finding("How it gets there", text, True)
-
-
-def _levelling_down(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> list[Finding]:
-    findings, is_ratio = [], run.standard.metric.is_ratio
-    for now, before in zip(model.assessment.attributes, twin.assessment.attributes, strict=True):
-        new, old = (each.fairness[run.standard.metric.key].value for each in (now, before))
-        if new is None or old is None or (new <= old if is_ratio else new >= old):
-            continue
-        pairs = zip(now.tables[0].groups, before.tables[0].groups, strict=True)
-        changes = {
-            row.name: _gains(run, row, earlier)
-            for row, earlier in pairs
-            if row.figures and row.people >= run.standard.min_group
-        }
-        if len(run.data.labels) > 2:
-            changes = {name: [_accuracy_gain(model, twin, now.name, name)] for name in changes}
-        if text := _one_sided(run, changes):
-            text = f"For {quote(now.name)}, it got fairer only by {text}"
-            findings.append(Finding("Levelling down", text, True))
-    return findings
-
-
-def _one_sided(run: RunRecord, changes: dict[str, list[float]]) -> str | None:
-    worse = [name for name, gains in changes.items() if min(gains) < -_NOTICEABLE]
-    better = [name for name, gains in changes.items() if max(gains) > _NOTICEABLE]
-    if not _by_selection(run):
-        return (
-            f"serving {quoted(worse)} worse, and no group better." if worse and not better else None
-        )
-    if bool(worse) == bool(better):
-        return None
-    # Which way is down depends on whether people want the label, which the data does not say.
-    how, wish = ("fewer", "wanted") if worse else ("more", "unwanted")
-    return (
-        f"giving {quote(run.data.labels[1])} to {how} of {quoted(worse or better)}. "
-        f"If that label is {wish}, no group is better off."
-    )
-
-
-def _by_selection(run: RunRecord) -> bool:
-    return len(run.data.labels) == 2 and SELECTION in run.standard.metric.rates
-
-
-def _gains(run: RunRecord, now: GroupRow, before: GroupRow) -> list[float]:
-    """How much better a group is served, on each rate that the metric compares."""
-    gains = []
-    for rate in run.standard.metric.rates:
-        new, old = now.figures[rate.key] or 0, before.figures[rate.key] or 0
-        gains.append(rate.direction * (new - old) / (1 if rate.is_share else old or 1))
-    return gains
-
-
-def _accuracy_gain(model: ModelRecord, twin: ModelRecord, attribute: str, group: str) -> float:
-    """Beyond two classes no label is the wanted one, so being served well means being right."""
-
-    def accuracy(of: ModelRecord) -> float:
-        tables = next(each.tables for each in of.assessment.attributes if each.name == attribute)
-        rows = [table.group(group).figures for table in tables]
-        return sum((row["tpr"] or 0) * (row["base"] or 0) for row in rows)
-
-    return accuracy(model) - accuracy(twin)
 
 
 def _no_fair_model(run: RunRecord) -> list[Finding]:

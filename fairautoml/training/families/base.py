@@ -91,6 +91,10 @@ class Training:
     def sample(self, rows: Array, most: int) -> Array:
         return self.splitter.sample(rows, most)
 
+    def rows_of_different_people(self, most: int) -> Array:
+        """Of the matrix, to explain: a point on a chart must stand for several people."""
+        return self.X[self.sample(np.unique(self.splitter.people, return_index=True)[1], most)]
+
     def curve_sample(self, rows: Array) -> Array:
         """Enough fitted rows to draw a learning curve's training loss."""
         return self.sample(rows, _CURVE_ROWS)
@@ -124,7 +128,7 @@ class CrossFit:
 
 class Family(Protocol):
     name: str
-    shipping: str  # how its figures are held out, and which model ships
+    shipping: str  # how its figures are held out, and which model ships, where there are folds
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
         """Settings to try, the likeliest first. The mode says how many of them are tried."""

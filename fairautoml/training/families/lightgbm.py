@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import lightgbm
 import numpy as np
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
-from fairautoml.model.predictors.lightgbm import LightGBMTrees
+from fairautoml.model.predictors.lightgbm import LightGBMTrees, lightgbm
 from fairautoml.training.families.base import CrossFit, Params, Training
 from fairautoml.training.families.boosting import SHIPPING, boost, shared_params
 
@@ -66,7 +65,7 @@ def _native(training: Training, params: Params) -> Params:
 
 
 class _Grower:
-    def __init__(self, booster: lightgbm.Booster, watched: Array) -> None:
+    def __init__(self, booster: Any, watched: Array) -> None:
         self._booster, self._watched = booster, watched
         self._scores: Any = 0.0
 

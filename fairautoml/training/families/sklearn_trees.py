@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-import treelite
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from fairautoml.base.arrays import Array
-from fairautoml.model.predictors.forest import Forest, fill_blanks
+from fairautoml.model.predictors.forest import Forest, fill_blanks, treelite
 from fairautoml.training.families.base import Training
 
 

@@ -1,11 +1,10 @@
 """XGBoost."""
 
 import numpy as np
-import xgboost
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
-from fairautoml.model.predictors.xgboost import XGBoostTrees
+from fairautoml.model.predictors.xgboost import XGBoostTrees, xgboost
 from fairautoml.training.families.base import CrossFit, Params, Training
 from fairautoml.training.families.boosting import SHIPPING, boost, shared_params
 

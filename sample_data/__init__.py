@@ -1,1 +1,0 @@
-"""The bundled UCI Adult table; README.md gives its credit."""

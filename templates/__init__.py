@@ -1,1 +1,0 @@
-"""The report's Jinja2 templates, stylesheet and script."""
