@@ -40,6 +40,9 @@ class _FairAutoML(BaseEstimator):
         metric: str | None = None,
         threshold: float | None = None,
         underprivileged: Any = None,
+        reference: Any = None,
+        favourable: Any = None,
+        intersect: bool = False,
         bands: Any = None,
         strict: bool = False,
         lenient: bool = False,
@@ -51,6 +54,7 @@ class _FairAutoML(BaseEstimator):
         time_limit: float | None = None,
         exclude: Any = None,
         categorical: Any = None,
+        monotone: Any = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
         scheduler: str | None = None,
@@ -68,7 +72,15 @@ class _FairAutoML(BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def fit(self, X: Any, y: Any, *, sensitive_features: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        sensitive_features: Any = None,
+        groups: Any = None,
+        sample_weight: Any = None,
+    ) -> Self:
         """Search for the best fair model.
 
         Parameters
@@ -83,6 +95,8 @@ class _FairAutoML(BaseEstimator):
         groups : str, Series or array, default=None
             Who each row is about: the name of a column of X, or one value for each row. A
             person's rows stay together. Without it, repeated rows are looked for.
+        sample_weight : str, Series or array, default=None
+            Survey or exposure weights, for fits, losses and rates: a column's name, or the values.
         """
         started, options = time.time(), parse_options(**self.get_params())
         table = as_table(X, "X")
@@ -91,6 +105,7 @@ class _FairAutoML(BaseEstimator):
             table.matched(self._outcome(y)),
             sensitive_columns(sensitive_features, table),
             given_column(groups, table, "groups"),
+            given_column(sample_weight, table, "sample_weight"),
         )
         problem, test = prepare(roles, options, estimator_task=self._task)
         self.run_ = Run.of(problem, *engine.train(problem, options, started, test=test))
@@ -127,7 +142,10 @@ class _FairAutoML(BaseEstimator):
         return write_report(Path(path), render_run(self.run_))
 
     def export(self, path: str | Path = "model.zip", model: str | None = None) -> Path:
-        """Save the best model, or the one on the leaderboard that `model` names."""
+        """Save the best model, or the one on the leaderboard that `model` names.
+
+        A path that ends in .onnx gives an ONNX file.
+        """
         check_is_fitted(self)
         model_file.export(self.run_.model(model), Path(path))
         return Path(path)
@@ -193,12 +211,16 @@ class FairAutoMLClassifier(ClassifierMixin, _FairAutoML):
         metric: str | None = None,
         threshold: float | None = None,
         underprivileged: Any = None,
+        reference: Any = None,
+        favourable: Any = None,
+        intersect: bool = False,
         bands: Any = None,
         strict: bool = False,
         lenient: bool = False,
         time: str | None = None,
         min_group: int = 30,
         positive: Any = None,
+        select_rate: float | None = None,
         cutoff: float | None = None,
         families: Any = None,
         mitigations: Any = None,
@@ -206,6 +228,7 @@ class FairAutoMLClassifier(ClassifierMixin, _FairAutoML):
         time_limit: float | None = None,
         exclude: Any = None,
         categorical: Any = None,
+        monotone: Any = None,
         random_state: int | None = 0,
         n_jobs: int | None = None,
         scheduler: str | None = None,

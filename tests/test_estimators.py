@@ -17,7 +17,10 @@ NUMBERS = ["skill", "years", "hours"]
 
 
 @parametrize_with_checks(
-    [FairAutoMLClassifier(families="Linear"), FairAutoMLRegressor(families="Linear")]
+    [FairAutoMLClassifier(families="Linear"), FairAutoMLRegressor(families="Linear")],
+    expected_failed_checks=lambda estimator: {
+        "check_sample_weight_equivalence_on_dense_data": "a weight is no further evidence",
+    },
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

@@ -11,6 +11,7 @@ KEYWORDS = {
     "seed": "random_state",
     "jobs": "n_jobs",
     "id": "groups",
+    "weight": "sample_weight",
 }
 
 # What is in quotes is the user's own text.

@@ -74,3 +74,14 @@ def bands(flag: str, value: object) -> dict[str, tuple[float, ...]]:
             raise FairAutoMLError(f"{flag} must look like age=25,60, got {quote(each)}.")
         found.setdefault(column, set()).update(cuts)
     return {column: tuple(sorted(cuts)) for column, cuts in found.items()}
+
+
+def directions(flag: str, value: object) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for each in texts(flag, value):
+        column, _, way = (part.strip() for part in each.rpartition("="))
+        if not column or way.lower() not in ("up", "down"):
+            raise FairAutoMLError(f"{flag} must look like debt=down or pay=up, got {quote(each)}.")
+        if found.setdefault(column, way.lower()) != way.lower():
+            raise FairAutoMLError(f"{flag} has {quote(column)} both up and down. Choose one.")
+    return found

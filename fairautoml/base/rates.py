@@ -16,6 +16,7 @@ class Rate:
     among: tuple[bool, ...] = (False, True)  # its rows: those that lack the label, or have it
     tasks: tuple[str, ...] = CLASS_TASKS
     needs_outcomes: bool = True
+    gives: bool = True  # it says how much of the outcome a group gets, and not how well it is known
 
     @property
     def is_of_everyone(self) -> bool:
@@ -34,9 +35,12 @@ class Rate:
 SELECTION = Rate("selection", "selection rate", 1, needs_outcomes=False)
 TRUE_POSITIVE = Rate("tpr", "true positive rate", 1, among=(True,))
 FALSE_POSITIVE = Rate("fpr", "false positive rate", -1, among=(False,))
-RMSE = Rate("rmse", "RMSE", -1, tasks=("regression",))
+RMSE = Rate("rmse", "RMSE", -1, tasks=("regression",), gives=False)
+MEAN_PREDICTION = Rate(
+    "mean_prediction", "mean prediction", 1, tasks=("regression",), needs_outcomes=False
+)
 
 # Never a bar: it tells whether a regression runs too low or too high for a group.
 SIGNED_ERROR = Rate("mean_error", "mean signed error", 1, tasks=("regression",))
 
-RATES = (SELECTION, TRUE_POSITIVE, FALSE_POSITIVE, RMSE)
+RATES = (SELECTION, TRUE_POSITIVE, FALSE_POSITIVE, RMSE, MEAN_PREDICTION)

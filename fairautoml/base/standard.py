@@ -1,9 +1,16 @@
 """The fairness metrics, and the bar that a model is held to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairautoml.base.names import resolve
-from fairautoml.base.rates import FALSE_POSITIVE, RMSE, SELECTION, TRUE_POSITIVE, Rate
+from fairautoml.base.rates import (
+    FALSE_POSITIVE,
+    MEAN_PREDICTION,
+    RMSE,
+    SELECTION,
+    TRUE_POSITIVE,
+    Rate,
+)
 
 
 @dataclass(frozen=True)
@@ -12,10 +19,8 @@ class Metric:
     name: str
     rates: tuple[Rate, ...]  # compared between groups; the worst counts
     is_ratio: bool
-
-    @property
-    def default_threshold(self) -> float:
-        return 0.8 if self.is_ratio else 0.25
+    default_threshold: float = 0.8
+    is_usual: bool = True  # reported as a gap even where another metric decides
 
     @property
     def is_of_everyone(self) -> bool:
@@ -36,10 +41,15 @@ METRICS = {
     metric.key: metric
     for metric in (
         Metric("dpr", "demographic parity ratio", (SELECTION,), is_ratio=True),
-        Metric("dpd", "demographic parity difference", (SELECTION,), is_ratio=False),
+        Metric("dpd", "demographic parity difference", (SELECTION,), False, 0.25),
         Metric("eor", "equalized odds ratio", _ODDS, is_ratio=True),
-        Metric("eod", "equalized odds difference", _ODDS, is_ratio=False),
+        Metric("eod", "equalized odds difference", _ODDS, False, 0.25),
+        Metric("eopr", "equal opportunity ratio", (TRUE_POSITIVE,), True, 0.8, is_usual=False),
+        Metric("eopd", "equal opportunity difference", (TRUE_POSITIVE,), False, 0.1, False),
+        Metric("fprr", "false positive rate ratio", (FALSE_POSITIVE,), True, 0.8, is_usual=False),
+        Metric("fprd", "false positive rate difference", (FALSE_POSITIVE,), False, 0.1, False),
         Metric("glr", "group loss ratio", (RMSE,), is_ratio=True),
+        Metric("mpr", "mean prediction ratio", (MEAN_PREDICTION,), is_ratio=True),
     )
 }
 # Reported beside the ratio. It is in the target's units, so it has no threshold.
@@ -58,6 +68,15 @@ class Standard:
     metric: Metric
     threshold: float
     min_group: int
+    favourable: int | None = (
+        None  # the class that people want; of numbers, 1 for high and 0 for low
+    )
+
+    def direction(self, rate: Rate, label: int | None) -> int:
+        """1 if a group is better off with a higher rate of this label, or -1."""
+        if self.favourable is None or not rate.gives:
+            return rate.direction
+        return 1 if self.favourable == (1 if label is None else label) else -1
 
     def meets(self, value: float | None) -> bool:
         if value is None:
@@ -75,4 +94,4 @@ class Standard:
         """The bar for another metric: its default, as the user set none for it."""
         if metric == self.metric:
             return self
-        return Standard(metric, metric.default_threshold, self.min_group)
+        return replace(self, metric=metric, threshold=metric.default_threshold)

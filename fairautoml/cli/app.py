@@ -15,9 +15,9 @@ import typer
 from fairautoml import __version__
 from fairautoml.base.atomic import interrupted
 from fairautoml.base.errors import FairAutoMLError
-from fairautoml.base.options import OPTIONS, parse_options
+from fairautoml.base.options import COLUMNS, OPTIONS, parse_options
 from fairautoml.cli.console import fail
-from fairautoml.cli.flags import with_options
+from fairautoml.cli.flags import Grouped, with_options
 
 BAD_INPUT, NOT_FAIR, INTERRUPTED = 2, 3, 130
 
@@ -30,10 +30,10 @@ app = typer.Typer(
 )
 
 _AUDIT_OPTIONS = (
-    *("underprivileged", "bands", "metric", "threshold", "min_group", "positive", "cutoff"),
-    "task",
-    "categorical",
+    *("metric", "threshold", "underprivileged", "reference", "favourable", "intersect", "bands"),
+    *("min_group", "positive", "select_rate", "cutoff", "task", "categorical"),
 )
+_OUTPUT = "Output"
 _TABLE = "CSV, TSV (also gzipped), a workbook, Parquet, Stata or SAS."
 
 Sensitive = Annotated[
@@ -45,15 +45,33 @@ ModelName = Annotated[
 ]
 Person = Annotated[
     str | None,
-    typer.Option("--id", metavar="COLUMN", help="Who each row is about, if people have several."),
+    typer.Option(
+        "--id",
+        metavar="COLUMN",
+        help="Who each row is about, if people have several.",
+        rich_help_panel=COLUMNS,
+    ),
+]
+Weight = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="Survey or exposure weights.", rich_help_panel=COLUMNS),
 ]
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Of a text file, as in cp1250. [default: detected]"),
+    typer.Option(
+        metavar="NAME",
+        help="Of a text file, as in cp1250. [default: detected]",
+        rich_help_panel=COLUMNS,
+    ),
 ]
-OpenReport = Annotated[bool, typer.Option("--open", help="Open the report in a browser.")]
+OpenReport = Annotated[
+    bool, typer.Option("--open", help="Open the report in a browser.", rich_help_panel=_OUTPUT)
+]
 RequireFair = Annotated[
-    bool, typer.Option("--require-fair", help="Exit 3 unless the result is fair.")
+    bool,
+    typer.Option(
+        "--require-fair", help="Exit 3 unless the result is fair.", rich_help_panel=_OUTPUT
+    ),
 ]
 
 
@@ -72,7 +90,7 @@ def _about(
     """AutoML for tables about people: the most accurate model that is fair on new rows."""
 
 
-@app.command()
+@app.command(cls=Grouped)
 @with_options(OPTIONS, after="sensitive")
 def train(
     data: Annotated[
@@ -84,8 +102,12 @@ def train(
     ] = None,
     sensitive: Sensitive = None,
     person: Person = None,
+    weight: Weight = None,
     test: Annotated[
-        Path | None, typer.Option(help="Later or outside rows. A miss on them is a miss.")
+        Path | None,
+        typer.Option(
+            help="Later or outside rows. A miss on them is a miss.", rich_help_panel=COLUMNS
+        ),
     ] = None,
     encoding: Encoding = None,
     require_fair: RequireFair = False,
@@ -93,7 +115,10 @@ def train(
         Path | None, typer.Option(help="The run folder. [default: a new one here]")
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier run at --output.")
+        bool,
+        typer.Option(
+            "--overwrite", help="Replace an earlier run at --output.", rich_help_panel=_OUTPUT
+        ),
     ] = False,
     open_report: OpenReport = False,
     **given: Any,
@@ -107,13 +132,22 @@ def train(
         from fairautoml.cli.training import Request, run_training
 
         request = Request(
-            data, target, sensitive or [], person, test, encoding, output, overwrite, started
+            data,
+            target,
+            sensitive or [],
+            person,
+            weight,
+            test,
+            encoding,
+            output,
+            overwrite,
+            started,
         )
         report, is_fair = run_training(request, options)
     _finish(report, open_report, failed=require_fair and not is_fair)
 
 
-@app.command()
+@app.command(cls=Grouped)
 @with_options(["jobs"], after="encoding")
 def predict(
     run: Annotated[Path, typer.Argument(help="A run folder or a model file.")],
@@ -123,7 +157,7 @@ def predict(
     ] = None,
     model: ModelName = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Add each row's four main reasons.")
+        bool, typer.Option("--explain", help="Add up to four reasons for each row's decision.")
     ] = False,
     encoding: Encoding = None,
     **given: Any,
@@ -136,11 +170,11 @@ def predict(
         run_prediction(load(run, model, given["jobs"]), data, encoding, output, explain)
 
 
-@app.command()
+@app.command(cls=Grouped)
 def export(
     run: Annotated[Path, typer.Argument(help="A run folder.")],
     output: Annotated[
-        Path | None, typer.Option(help="The model file. [default: a new model.zip]")
+        Path | None, typer.Option(help="A model file, or an .onnx file. [default: a new model.zip]")
     ] = None,
     model: ModelName = None,
 ) -> None:
@@ -151,7 +185,7 @@ def export(
         run_export(run, output, model)
 
 
-@app.command()
+@app.command(cls=Grouped)
 @with_options(_AUDIT_OPTIONS, after="sensitive")
 def audit(
     data: Annotated[Path, typer.Argument(help=_TABLE)],
@@ -161,8 +195,20 @@ def audit(
     prediction: Annotated[
         str, typer.Option(metavar="COLUMN", help="The model's answers.")
     ] = "prediction",
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="RUN",
+            help="A run or model file that scores the rows, and says what fair means.",
+        ),
+    ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Give the figure for each month, year or value."),
+    ] = None,
     sensitive: Sensitive = None,
     person: Person = None,
+    weight: Weight = None,
     encoding: Encoding = None,
     require_fair: RequireFair = False,
     output: Annotated[
@@ -172,7 +218,8 @@ def audit(
         ),
     ] = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier report.")
+        bool,
+        typer.Option("--overwrite", help="Replace an earlier report.", rich_help_panel=_OUTPUT),
     ] = False,
     open_report: OpenReport = False,
     **given: Any,
@@ -188,6 +235,9 @@ def audit(
             target=target,
             sensitive_features=sensitive,
             groups=person,
+            sample_weight=weight,
+            model=model,
+            by=by,
             encoding=encoding,
             **given,
         )

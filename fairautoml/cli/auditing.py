@@ -13,6 +13,7 @@ from fairautoml.report import tables
 from fairautoml.search.record import to_json
 
 _RECORD = "audit.json"
+_LEFT_TO_THE_REPORT = ("fnr", "tnr", "base", "stated", "class_accuracy", "mse", "mape", "spearman")
 
 
 def present_audit(audit: Audit, output: Path | None, overwrite: bool) -> Path:
@@ -29,6 +30,14 @@ def present_audit(audit: Audit, output: Path | None, overwrite: bool) -> Path:
         )
     for table in audit.assessment.intersections:
         _show_groups("Combinations, for information", table)
+    if audit.periods:
+        names = [attribute.name for attribute in audit.assessment.attributes]
+        by_period = [
+            [p.name, f"{p.rows:,}", *tables.period_cells(p, audit.standard)] for p in audit.periods
+        ]
+        show_table(
+            [str(audit.by), "rows", *names], by_period, audit.standard.metric.name.capitalize()
+        )
     show_verdict(audit.verdict)
     say()
     say(f"Report: {report}", "bold")
@@ -50,8 +59,8 @@ def _write(audit: Audit, output: Path, overwrite: bool) -> Path:
 
 
 def _show_groups(title: str, table: GroupTable) -> None:
-    # The two rates that are 1 minus another are left to the report, to fit a narrow terminal.
-    columns = [name for name in tables.group_columns(table) if name not in ("fnr", "tnr", "base")]
+
+    columns = [name for name in tables.group_columns(table) if name not in _LEFT_TO_THE_REPORT]
     rows = [
         [
             row.name + " (underprivileged)" * row.underprivileged,

@@ -5,10 +5,26 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from fairautoml.base.options import OPTIONS, Options, flag_of
+from fairautoml.base.options import OPTIONS, TOPICS, flag_of
 
 Command = Callable[..., None]
+
+
+class Grouped(TyperCommand):
+    """Help in sections, the few options that most runs need first."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[Any]] = {each: [] for each in ("Arguments", "Options", *TOPICS)}
+        for parameter in self.get_params(ctx):
+            usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            topic = getattr(parameter, "rich_help_panel", None) or usual
+            sections.setdefault(topic, []).append(parameter.get_help_record(ctx))
+        for topic, records in sections.items():
+            if records:
+                with formatter.section(topic):
+                    formatter.write_dl(records)
 
 
 def with_options(names: Iterable[str], after: str) -> Callable[[Command], Command]:
@@ -31,9 +47,11 @@ def _parameter(name: str) -> inspect.Parameter:
     is_repeatable = option.typed == list[str]
     text = option.help + " Repeatable." * is_repeatable
     text += f" [default: {option.default}]" * bool(option.default)
-    flag = typer.Option(flag_of(name), metavar=option.metavar, help=text)
+    flag = typer.Option(
+        flag_of(name), metavar=option.metavar, help=text, rich_help_panel=option.topic
+    )
     annotation: Any = Annotated[option.typed | None, flag]
-    default = None if is_repeatable else getattr(Options(), name)
+
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

@@ -14,7 +14,6 @@ from fairautoml.base.options import Options
 from fairautoml.cli.console import progress_bar, say, show_notes, show_table, show_verdict
 from fairautoml.data.files.reading import read_whole
 from fairautoml.data.roles import Roles
-from fairautoml.data.table import given_column
 from fairautoml.model import run_folder
 from fairautoml.report import formats
 from fairautoml.training.outside_rows import prepare
@@ -33,6 +32,7 @@ class Request:
     target: str | None
     sensitive: list[str]
     person: str | None
+    weight: str | None
     test: Path | None
     encoding: str | None
     output: Path | None
@@ -90,7 +90,8 @@ def _read_roles(request: Request) -> Roles:
             "Name the column to predict with --target."
         )
     features = replace(table, frame=table.frame.drop(columns=outcome.name))
-    return Roles(features, outcome, sensitive, given_column(request.person, features, "id"))
+    person, weight = (features.column(n) if n else None for n in (request.person, request.weight))
+    return Roles(features, outcome, sensitive, person, weight)
 
 
 def _introduce(problem: Problem, options: Options, target_was_named: bool) -> None:
@@ -110,7 +111,7 @@ def _introduce(problem: Problem, options: Options, target_was_named: bool) -> No
     if target.task == "binary":
         task += f"; positive label {quote(target.labels[1])}"
     say(f"Target: {quote(target.name)}{'' if target_was_named else ', the last column'} ({task}).")
-    if target.task == "binary" and options.positive is None:
+    if target.task == "binary" and options.positive is None and options.favourable is None:
         say(f"  To count {quote(target.labels[0])} as selected instead, pass it as --positive.")
     is_numeric = all(re.fullmatch(r"-?[\d.,]+", name) for name in target.label_names)
     if target.task == "multiclass" and is_numeric and options.task is None:
@@ -124,14 +125,14 @@ def _introduce(problem: Problem, options: Options, target_was_named: bool) -> No
 
 def _show_leaderboard(run: "RunRecord") -> None:
     standard, is_judged = run.standard, bool(run.data.groups)
-    header = ["model", run.loss_name, *["accuracy"] * bool(run.data.labels)]
+    shown = run.leading_metrics if run.data.labels else ()
+    header = ["model", run.loss_name, *shown]
     header += [standard.metric.key, "status"] * is_judged
     rows = []
     for model in run.distinct[:_SHOWN_MODELS]:
         figures = model.assessment
         row = [f"{'*' if model.name == run.best else ' '} {model.name}", formats.number(model.loss)]
-        if run.data.labels:
-            row.append(formats.percent(figures.performance.metrics["accuracy"]))
+        row += [formats.percent(figures.performance.metrics[name]) for name in shown]
         if is_judged:
             row += [formats.against(figures.fairness, standard), model.status.word]
         rows.append(row)

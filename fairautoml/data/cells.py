@@ -71,6 +71,11 @@ def key(text: str, exact: bool = False) -> str:
     return text if exact else fold(plain_number(text))
 
 
+def unstopped(text: str) -> str:
+    """A word less its full stop, as in `>50K.` beside `>50K`."""
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
 def plain_number(text: str) -> str:
     """2.0 as 2, and 2,50 as 2.5. Other text is unchanged."""
     if number := _PLAIN_NUMBER.fullmatch(text):
@@ -123,7 +128,8 @@ def read_levels(column: Column, exact: bool = False, people: Array | None = None
     spellings: dict[str, list[int]] = {}
     for place in np.argsort(-counts, kind="stable").tolist():
         if not is_blank(texts[place]):
-            spellings.setdefault(key(texts[place], exact), []).append(place)
+            text = texts[place] if exact else unstopped(texts[place])
+            spellings.setdefault(key(text, exact), []).append(place)
     sizes = counts.tolist()
     # Ties go by name, so that the order of the rows makes no difference.
     ranked = sorted(spellings.items(), key=lambda item: (-sum(sizes[i] for i in item[1]), item[0]))

@@ -22,6 +22,7 @@ from fairautoml.data.cells import (
     is_blank,
     key,
     plain_number,
+    unstopped,
 )
 from fairautoml.data.dates import read_dates
 from fairautoml.data.numbers import first_unreadable, read_numbers
@@ -36,7 +37,7 @@ _Plain = int | float | np.integer | np.floating
 _BLANK = "blank, where training had none"
 _UNSEEN = "a category that training did not have, or had too rarely"
 _UNREADABLE = "unreadable, and taken as blank"
-_FARTHEST = 1e6  # in units of `spread`; keeps infinities and giants within float32
+FARTHEST = 1e6  # in units of `spread`; keeps infinities and giants within float32
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class NumberFeature:
             return None
         scaled = (float(cell) - self.centre) / self.spread
         return (
-            scaled if abs(scaled) < _FARTHEST or (self.has_blanks and math.isnan(scaled)) else None
+            scaled if abs(scaled) < FARTHEST or (self.has_blanks and math.isnan(scaled)) else None
         )
 
     def encode(self, column: Column, surprises: Surprises) -> list[Array]:
@@ -89,7 +90,7 @@ class NumberFeature:
                 )
         # Centred before float32, which would lose the differences between large numbers.
         with np.errstate(over="ignore"):
-            scaled = np.clip((values - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
+            scaled = np.clip((values - self.centre) / self.spread, -FARTHEST, FARTHEST)
         if not self.has_blanks:
             _fill_blanks(self.name, scaled, 0.0, surprises)
         return [scaled]
@@ -121,6 +122,13 @@ class CategoryFeature:
         if text.casefold() in NUMERIC_BLANKS and "" in self._codes:
             return self._codes[""]
         return len(self.levels)
+
+    def usual_spellings(self) -> dict[str, int]:
+        """Codes for a runtime that can only match text exactly."""
+        texts = {*self.levels, *self._codes, *NUMERIC_BLANKS, "NaN", "NaT"}
+        texts |= {f"{text}.0" for text in texts if text.isdigit()}
+        cases = (str, str.lower, str.upper, str.title, str.capitalize)
+        return {text: self._code(text) for text in sorted({f(t) for t in texts for f in cases})}
 
     def encode_ordinary(self, cell: object) -> float | None:
         code = self._code(as_text(cell)) if isinstance(cell, str | _Plain) else len(self.levels)
@@ -243,7 +251,7 @@ def describe_surprises(surprises: Surprises) -> list[str]:
 
 
 def _lenient(text: str) -> str:
-    text = plain_number(text)
+    text = unstopped(plain_number(text))
     if text.isdigit():
         return text.lstrip("0") or "0"
     return text.lower() if text.lower() in FLAGS and len(text) > 1 else text

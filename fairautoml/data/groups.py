@@ -27,6 +27,8 @@ class Attribute:
     codes: Array  # each row's group; len(groups) where it has none
     cuts: tuple[float, ...] = ()
     underprivileged: tuple[str, ...] = ()
+    reference: str | None = None  # the group that each other is compared with
+    parts: tuple[str, ...] = ()  # the attributes that it combines, if it does
     is_categorical: bool = False  # every spelling is a group, even "Unknown"
 
     @property
@@ -40,8 +42,12 @@ class Attribute:
 def read_attributes(columns: list[Column], options: Options) -> tuple[list[Attribute], list[str]]:
     """The attributes, and notes for the user on how they were read."""
     names = [column.name for column in columns]
-    if not columns and (options.bands or options.underprivileged):
-        raise FairAutoMLError("--underprivileged and --bands need an attribute. Add --sensitive.")
+    if not columns and (options.bands or options.underprivileged or options.reference):
+        raise FairAutoMLError(
+            "--underprivileged, --reference and --bands need an attribute. Add --sensitive."
+        )
+    if options.intersect and len(columns) < 2:
+        raise FairAutoMLError("--intersect needs two attributes or more. Add --sensitive.")
     bands = {resolve(n, names, "sensitive column"): cuts for n, cuts in options.bands.items()}
     notes: list[str] = []
     categorical = {found for name in options.categorical for found in matches(name, names)}
@@ -50,8 +56,15 @@ def read_attributes(columns: list[Column], options: Options) -> tuple[list[Attri
         for each in columns
     ]
     marked = [_find_group(text, attributes) for text in options.underprivileged]
+    references = dict(asked := {_find_group(text, attributes) for text in options.reference})
+    if len(references) < len(asked):
+        raise FairAutoMLError("--reference takes one group for each attribute. Choose one.")
     return [
-        replace(each, underprivileged=tuple(g for g in each.groups if (each.name, g) in marked))
+        replace(
+            each,
+            underprivileged=tuple(g for g in each.groups if (each.name, g) in marked),
+            reference=references.get(each.name),
+        )
         for each in attributes
     ], notes
 
@@ -161,7 +174,15 @@ def intersect(attributes: list[Attribute]) -> Attribute:
     groups = [" × ".join(group for _, group in each) for each in parts]
     is_marked = [any(group in a.underprivileged for a, group in each) for each in parts]
     name = " × ".join(a.name for a in attributes)
-    return Attribute(name, groups, codes, underprivileged=tuple(compress(groups, is_marked)))
+    reference = " × ".join(a.reference or "" for a in attributes)
+    return Attribute(
+        name,
+        groups,
+        codes,
+        underprivileged=tuple(compress(groups, is_marked)),
+        reference=reference if reference in groups else None,
+        parts=tuple(a.name for a in attributes),
+    )
 
 
 def _renumbered(codes: Array) -> Array:

@@ -9,7 +9,7 @@ from fairautoml.base import limits
 from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.names import quote, quoted, resolve
-from fairautoml.data.cells import NUMERIC_BLANKS, Levels, as_text, key, read_levels
+from fairautoml.data.cells import NUMERIC_BLANKS, Levels, as_text, key, read_levels, unstopped
 from fairautoml.data.column_types import FEW_VALUES, holds_numbers
 from fairautoml.data.numbers import first_unreadable, read_numbers
 from fairautoml.data.table import Column
@@ -30,15 +30,27 @@ class Target:
     def label_names(self) -> list[str]:
         return [str(label) for label in self.labels]
 
+    def favoured(self, asked: str | None) -> int | None:
+        """The class that people want. Of numbers, 1 for high and 0 for low."""
+        if asked is None:
+            return None
+        names = self.label_names or ["low", "high"]
+        spelt = flag_places(names) | {key(name): code for code, name in enumerate(names)}
+        if asked not in names and key(asked) in spelt:
+            return spelt[key(asked)]
+        return names.index(resolve(asked, names, "favourable outcome"))
+
     def encode(self, column: Column) -> Array:
         """Another column's class codes or numbers, with NaN for a blank."""
         if self.task == "regression":
             return _numbers(column)
         levels = read_levels(column, exact=True)
         exact = {key(as_text(label), True): code for code, label in enumerate(self.labels)}
-        loose = {key(as_text(label)): code for code, label in enumerate(self.labels)}
+        loose = {key(unstopped(as_text(label))): code for code, label in enumerate(self.labels)}
         loose = flag_places([as_text(label) for label in self.labels]) | loose
-        codes = [exact.get(key(n, True), loose.get(key(n), np.nan)) for n in levels.names]
+        codes = [
+            exact.get(key(n, True), loose.get(key(unstopped(n)), np.nan)) for n in levels.names
+        ]
         unknown = [
             name
             for name, code in zip(levels.names, codes, strict=True)
@@ -58,6 +70,7 @@ def read_target(
     positive: str | None,
     as_given: bool = False,
     may_guess: bool = True,
+    favourable: str | None = None,
 ) -> tuple[Target, Array, list[str]]:
     """The target, each row's class code or number (NaN if blank), and notes for the user.
 
@@ -83,7 +96,7 @@ def read_target(
     labels = _labels(levels, as_given)
     order = sorted(range(len(labels)), key=lambda i: (isinstance(labels[i], str), labels[i]))
     if found == "binary":
-        chosen = _positive(column, levels, positive)
+        chosen = _positive(column, levels, favourable if positive is None else positive)
         if chosen is None and not may_guess:
             raise FairAutoMLError(
                 f"Which of {quoted(levels.names)} in {quote(column.name)} counts as selected? "
@@ -162,6 +175,8 @@ def _labels(levels: Levels, as_given: bool) -> list[Label]:
 def _positive(column: Column, levels: Levels, asked: str | None) -> int | None:
     keys = [key(name) for name in levels.names]
     if asked is not None:
+        if key(asked.strip()) not in keys and key(asked) in (spelt := flag_places(levels.names)):
+            return spelt[key(asked)]
         if keys.count(key(asked.strip())) == 1:
             return keys.index(key(asked.strip()))
         return levels.names.index(resolve(asked, levels.names, "label", quote(column.name)))

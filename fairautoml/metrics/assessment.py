@@ -9,6 +9,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.standard import Standard
 from fairautoml.base.status import Status
 from fairautoml.data.groups import Attribute, intersect
+from fairautoml.data.sampling import Sampling
 from fairautoml.metrics import curves
 from fairautoml.metrics.combinations import shown_combinations
 from fairautoml.metrics.curves import Series
@@ -68,7 +69,9 @@ def assess(outcomes: Outcomes, attributes: list[Attribute], standard: Standard) 
     judged = [each.fairness[standard.metric.key] for each in figures]
     flaw, chances = outcomes.flaw, outcomes.probabilities
     loss, error = outcomes.loss_and_error or (None, None)
-    combined = _combined(outcomes, attributes)
+    single = [each for each in attributes if not each.parts]
+    combined = Tally(intersect(single), outcomes) if len(single) > 1 else None
+    is_judged = len(single) < len(attributes)  # then the combinations have a table already
     of_combinations = measure(combined, standard) if combined else Fairness(None)
     return Assessment(
         rows=len(outcomes.predicted),
@@ -86,13 +89,11 @@ def assess(outcomes: Outcomes, attributes: list[Attribute], standard: Standard) 
             for each in attributes
             if chances is not None
         },
-        intersections=_intersections(combined, attributes, standard) if combined else [],
+        intersections=_intersections(combined, single, standard)
+        if combined and not is_judged
+        else [],
         failing_combination=of_combinations if of_combinations.clearly_misses(standard) else None,
     )
-
-
-def _combined(outcomes: Outcomes, attributes: list[Attribute]) -> Tally | None:
-    return Tally(intersect(attributes), outcomes) if len(attributes) > 1 else None
 
 
 def _intersections(
@@ -115,13 +116,18 @@ def _performance(outcomes: Outcomes) -> Performance:
     if truth is None:
         return Performance()
     if outcomes.is_regression:
-        return _regression_performance(truth, predicted)
-    confusion = np.bincount(truth * count + predicted, minlength=count**2).reshape(count, count)
+        return _regression_performance(truth, predicted, outcomes.sampling)
+    weights = outcomes.sampling.weights
+    confusion = np.bincount(truth * count + predicted, weights, count**2).reshape(count, count)
     if outcomes.probabilities is None:
-        return Performance(decision_metrics(confusion), confusion=confusion.tolist())
+        return Performance(
+            decision_metrics(confusion), confusion=confusion.round().astype(int).tolist()
+        )
     loss, _ = outcomes.loss_and_error or (None, None)
     rankings = {
-        outcomes.labels[label]: Ranking.of(truth == label, outcomes.probabilities[:, label])
+        outcomes.labels[label]: Ranking.of(
+            truth == label, outcomes.probabilities[:, label], weights
+        )
         for label in outcomes.compared_classes
     }
     areas = [area for ranking in rankings.values() if (area := ranking.auc) is not None]
@@ -130,15 +136,17 @@ def _performance(outcomes: Outcomes) -> Performance:
         {"logloss": loss, "auc": float(np.mean(areas)) if areas else None}
         | decision_metrics(confusion),
         rankings[outcomes.labels[1]].best_values() if count == 2 else {},
-        confusion.tolist(),
+        confusion.round().astype(int).tolist(),
         {"roc": [roc for roc, _ in drawn], "precision_recall": [each for _, each in drawn]},
     )
 
 
-def _regression_performance(truth: Array, predicted: Array) -> Performance:
+def _regression_performance(truth: Array, predicted: Array, sampling: Sampling) -> Performance:
     bins = min(20, len(truth) // 20)
     drawn = {
-        "actual": [curves.binned_means("Mean actual", predicted, truth, bins, with_band=True)],
+        "actual": [
+            curves.binned_means("Mean actual", predicted, truth, bins, sampling, with_band=True)
+        ],
         "residuals": [curves.residual_histogram(truth, predicted)],
     }
-    return Performance(regression_metrics(truth, predicted), curves=drawn)
+    return Performance(regression_metrics(truth, predicted, sampling.weights), curves=drawn)

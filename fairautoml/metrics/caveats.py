@@ -39,7 +39,7 @@ def find_caveats(tally: Tally, standard: Standard) -> Caveats:
     return Caveats(
         lean=_lean(tally, standard),
         unknown_misses=any(
-            len(clearly_apart(each.rates, unknown, each.groups, standard))
+            len(clearly_apart(tally, each.rates, unknown, each.groups, standard))
             for each in compared
             if each.rates.people[-2] >= MIN_SHOWN
         ),

@@ -1,12 +1,28 @@
 """Which combinations of groups may be shown, so that no subtraction singles anybody out."""
 
+from dataclasses import replace
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
+from fairautoml.base import limits
 from fairautoml.base.arrays import Array
 from fairautoml.base.limits import MIN_SHOWN
-from fairautoml.data.groups import Attribute
+from fairautoml.base.names import quote
+from fairautoml.data.groups import POOLED, Attribute, intersect
 from fairautoml.data.sampling import Sampling
+
+
+def with_combinations(attributes: list[Attribute], sampling: Sampling) -> list[Attribute]:
+    """The attributes, then their combinations as one more. Those that are hidden are pooled."""
+    combined = intersect(attributes)
+    is_shown = shown_combinations(attributes, combined, sampling)
+    groups = list(compress(combined.groups, is_shown)) + [POOLED] * (not is_shown.all())
+    limits.check_limit(quote(combined.name), len(groups), limits.MAX_GROUPS, "groups")
+    recode = np.append(np.where(is_shown, np.cumsum(is_shown) - 1, len(groups) - 1), len(groups))
+    codes = recode[combined.codes]
+    return [*attributes, replace(combined, groups=groups, codes=codes, underprivileged=())]
 
 
 def shown_combinations(

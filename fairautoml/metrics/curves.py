@@ -7,6 +7,7 @@ import numpy as np
 from fairautoml.base.arrays import Array
 from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.data.groups import Attribute
+from fairautoml.data.sampling import Sampling
 from fairautoml.metrics.dependence import discretize
 from fairautoml.metrics.outcomes import Outcomes
 from fairautoml.metrics.performance import Ranking
@@ -29,24 +30,27 @@ def rounded(values: Array, digits: int = 4) -> list[float]:
 
 
 def roc_and_precision_recall(ranking: Ranking, name: str) -> tuple[Series, Series]:
-    selected = ranking.tp + ranking.fp
+    selected = ranking.rows
     step = max(selected[-1] / _CURVE_POINTS, 2 * MIN_SHOWN)
     # Closer together at the top, where a rare class's whole curve lies.
     wanted = np.append(step * 0.5 ** np.arange(1, 5), np.arange(step, selected[-1], step))
     wanted = np.append(wanted[wanted >= 2 * MIN_SHOWN], selected[-1])
     places = np.unique(np.searchsorted(selected, wanted))
-    recall = rounded(ranking.tp[places] / max(ranking.tp[-1], 1))
-    false_alarms = rounded(ranking.fp[places] / max(ranking.fp[-1], 1))
-    precision = rounded(ranking.tp[places] / selected[places])
+    recall = rounded(ranking.tp[places] / (ranking.tp[-1] or 1))
+    false_alarms = rounded(ranking.fp[places] / (ranking.fp[-1] or 1))
+    precision = rounded(ranking.tp[places] / (ranking.tp + ranking.fp)[places])
     return Series(name, [0, *false_alarms], [0, *recall]), Series(name, recall, precision)
 
 
-def binned_means(name: str, x: Array, y: Array, bins: int, with_band: bool = False) -> Series:
-    codes = discretize(x, max(1, bins))
-    counts = np.bincount(codes)
-    shown = np.flatnonzero(counts >= MIN_SHOWN)
+def binned_means(
+    name: str, x: Array, y: Array, bins: int, sampling: Sampling, with_band: bool = False
+) -> Series:
+    codes, weights = discretize(x, max(1, bins)), sampling.weights
+    totals = np.bincount(codes, weights)
+    shown = np.flatnonzero(sampling.headcounts(codes, len(totals))[0] >= MIN_SHOWN)
     digits = 6 if with_band else 4
-    means = [rounded(np.bincount(codes, each)[shown] / counts[shown], digits) for each in (x, y)]
+    sums = (np.bincount(codes, each if weights is None else each * weights) for each in (x, y))
+    means = [rounded(each[shown] / totals[shown], digits) for each in sums]
     if not with_band:
         return Series(name, *means)
     # The band is a standard deviation: a quantile would be one person's value.
@@ -63,7 +67,8 @@ def calibration(attribute: Attribute, outcomes: Outcomes, chances: Array) -> lis
     for group in np.flatnonzero(attribute.sizes >= _CALIBRATION_ROWS):
         rows = attribute.codes == group
         bins = min(10, int(rows.sum()) // _CALIBRATION_ROWS)
-        series.append(binned_means(attribute.groups[group], claimed[rows], happened[rows], bins))
+        name, sampling = attribute.groups[group], outcomes.sampling.take(rows)
+        series.append(binned_means(name, claimed[rows], happened[rows], bins, sampling))
     return series
 
 

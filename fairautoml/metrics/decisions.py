@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairautoml.base.arrays import Array
+from fairautoml.base.arrays import Array, cutoff_selecting
+from fairautoml.base.options import Options
+from fairautoml.data.sampling import Sampling
 from fairautoml.metrics.scores import probabilities
 
-_RARE_SHARE = 0.1
+RARE_SHARE = 0.1
 _SHARE_LEEWAY = 0.25  # of the smaller side, selected or not
 
 
@@ -20,19 +22,21 @@ class Rule:
     keeps_share: bool = True  # whether a mitigation must select about as many as its twin
 
     @classmethod
-    def for_target(cls, y: Array, classes: int, cutoff: float | None) -> "Rule":
+    def asked(cls, options: Options, y: Array, classes: int, sampling: Sampling) -> "Rule":
         if classes != 2:
             return cls()
+        if options.select_rate:
+            return cls(share=options.select_rate)
         # Where positives are rare, a cut-off of 0.5 might select nobody.
-        if cutoff is None and y.mean() < _RARE_SHARE:
-            return cls(share=float(y.mean()))
-        return cls(cutoff or 0.5)
+        if options.cutoff is None and sampling.mean(y) < RARE_SHARE:
+            return cls(share=sampling.mean(y))
+        return cls(options.cutoff or 0.5)
 
-    def cutoff_for(self, scores: Array) -> float | None:
+    def cutoff_for(self, scores: Array, weights: Array | None) -> float | None:
         """The cut-off of a model that gives these scores."""
         if self.share is None:
             return self.cutoff
-        return _cutoff_selecting(self.share, probabilities(scores)[:, 1])
+        return cutoff_selecting(self.share, probabilities(scores)[:, 1], weights)
 
     def share_limits(self, twin_share: float) -> tuple[float, float]:
         """The least and the most that a mitigated model may select."""
@@ -45,13 +49,3 @@ class Rule:
 def decide(chances: Array, cutoff: float | None) -> Array:
     """Class codes: by the cut-off for two classes, else the likeliest."""
     return chances.argmax(axis=1) if cutoff is None else (chances[:, 1] > cutoff).astype(np.int64)
-
-
-def _cutoff_selecting(share: float, positive_chances: Array) -> float:
-    """The cut-off that selects closest to `share` of the rows, and not none of them."""
-    values, counts = np.unique(positive_chances, return_counts=True)
-    if len(values) == 1:
-        return float(values[0])
-    selected = 1 - np.cumsum(counts)[:-1] / len(positive_chances)
-    place = int(np.abs(selected - share).argmin())
-    return float(values[place : place + 2].mean())

@@ -20,6 +20,7 @@ from fairautoml.metrics.pairs import (
     cautious_ends,
     comparisons,
     hopeful_ends,
+    is_positive,
     z_for,
 )
 from fairautoml.metrics.tally import Tally
@@ -59,9 +60,9 @@ def measure(tally: Tally, standard: Standard, labels: list[int] | None = None) -
     value, place = worst_in(((worst_in(v), n) for n, v in enumerate(values)), key=lambda x: x[0])
     worst = compared[place]
     gap = _gap(tally, worst.rates, worst.pairs[(values[place] == value).argmax()])
-    if metric.is_ratio and _selects_nobody(tally, compared):
+    if metric.is_ratio and (_selects_nobody(tally, compared) or not is_positive(worst.rates)):
         return Fairness(None, gap=gap)
-    z = z_for(sum(len(each.pairs) // 2 for each in compared))
+    z = z_for(sum(len(set(map(frozenset, each.pairs.tolist()))) for each in compared))
     value = float(min(value, 1) if metric.is_ratio else max(value, 0))
     cautious = worst_in(worst_in(cautious_ends(c.rates, c.pairs, Z_95, metric)) for c in compared)
     hopeful = worst_in(worst_in(hopeful_ends(c.rates, c.pairs, z, metric)) for c in compared)

@@ -7,7 +7,7 @@ import numpy as np
 from fairautoml.base.arrays import Array
 from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.base.names import counted, quote, quoted
-from fairautoml.base.rates import FALSE_POSITIVE, RATES, TRUE_POSITIVE, Rate
+from fairautoml.base.rates import FALSE_POSITIVE, RATES, RMSE, TRUE_POSITIVE, Rate
 from fairautoml.base.standard import LOSS_DIFFERENCE, METRICS, Standard
 from fairautoml.base.status import Status
 from fairautoml.data.groups import UNKNOWN
@@ -39,6 +39,7 @@ class GroupRow:
 class GroupTable:
     label: str | None  # the class that counts as selected; None for a regression
     rows: list[GroupRow]
+    is_reference: bool = False  # whether that group was named, or is merely the most selected
     against: str | None = None  # the group that the impact ratio is measured against
 
     @property
@@ -51,7 +52,7 @@ class GroupTable:
 
 @dataclass(frozen=True)
 class Standing:
-    """An underprivileged group's rate over that of the best-served other group."""
+    """An underprivileged group's rate over the reference's, or the best-served other group's."""
 
     ratio: float | None  # None if that other rate is 0
     rate: Rate
@@ -70,6 +71,8 @@ class AttributeFigures:
     standings: dict[str, Standing | None]
     not_judged: list[str]
     caveats: Caveats
+    reference: str | None
+    parts: tuple[str, ...]  # the attributes that it combines, if it does
 
     def table(self, label: str | None) -> GroupTable:
         return next(table for table in self.tables if table.label == label)
@@ -79,7 +82,7 @@ def attribute_figures(tally: Tally, standard: Standard) -> AttributeFigures:
     outcomes, attribute = tally.outcomes, tally.attribute
     metrics = [each for each in METRICS.values() if all(map(outcomes.can_measure, each.rates))]
     fairness = {metric.key: measure(tally, standard.for_metric(metric)) for metric in metrics}
-    if outcomes.is_regression:
+    if outcomes.can_measure(RMSE):
         difference = measure(tally, standard.for_metric(LOSS_DIFFERENCE))
         fairness[LOSS_DIFFERENCE.key] = replace(difference, status=Status.PLAIN)
     other_label = None
@@ -96,30 +99,43 @@ def attribute_figures(tally: Tally, standard: Standard) -> AttributeFigures:
         standings={name: _standing(tally, standard, name) for name in attribute.underprivileged},
         not_judged=_not_judged(tally, standard),
         caveats=find_caveats(tally, standard),
+        reference=attribute.reference,
+        parts=attribute.parts,
     )
 
 
 def group_tables(tally: Tally, standard: Standard) -> list[GroupTable]:
-    if tally.outcomes.is_regression:
-        return [_table(tally, standard, None, [tally.errors()], _regression_figures(tally))]
     tables, measured = [], [rate for rate in RATES if tally.outcomes.can_measure(rate)]
+    if tally.outcomes.is_regression:
+        rates = tally.rates(measured)
+        figures = _regression_figures(tally)
+        for each in rates:  # the mean prediction takes in the rows with no outcome
+            for entry, value in zip(figures, each.values, strict=True):
+                entry[each.rate.key] = defined(value)
+        return [_table(tally, standard, None, rates, figures)]
     for label in tally.outcomes.compared_classes:
         rates = tally.rates(measured, [label])
         columns = share_columns(tally, label)
         large, selection = large_groups(rates[0], standard), columns["selection"]
-        top = large[selection[large].argmax()] if len(large) else None
+        named = [
+            group for group in large if tally.attribute.groups[group] == tally.attribute.reference
+        ]
+        top = named[0] if named else large[selection[large].argmax()] if len(large) else None
+        if tally.outcomes.stated is not None and tally.outcomes.truth is not None:
+            columns["stated"] = tally.mean_where_known(tally.outcomes.stated[:, label])
         if len(tally.outcomes.labels) > 2 and tally.outcomes.truth is not None:
             known = tally.confusion[:, :-1]
             columns["class_accuracy"] = columns["accuracy"]
             columns["accuracy"] = divide(known.trace(axis1=1, axis2=2), known.sum(axis=(1, 2)))
-        columns["selected"] = tally.confusion[:, :, label].sum(axis=1)
+        columns["selected"] = tally.selected(label)
         columns["impact_ratio"] = divide(selection, 0 if top is None else selection[top])
         figures = [
             {name: defined(values[entry]) for name, values in columns.items()}
             for entry in range(len(tally.rows))
         ]
         table = _table(tally, standard, tally.outcomes.labels[label], rates, figures)
-        tables.append(replace(table, against=None if top is None else tally.attribute.groups[top]))
+        against = None if top is None else tally.attribute.groups[top]
+        tables.append(replace(table, against=against, is_reference=bool(named)))
     return tables
 
 
@@ -134,6 +150,7 @@ def share_columns(tally: Tally, label: int) -> dict[str, Array]:
         tp, fp, fn, tn = tally.counts(label)
         columns |= {
             "accuracy": divide(tp + tn, tp + fp + fn + tn),
+            "precision": divide(tp, tp + fp),
             "fnr": divide(fn, tp + fn),
             "tnr": divide(tn, fp + tn),
             "base": divide(tp + fn, tp + fp + fn + tn),
@@ -142,12 +159,17 @@ def share_columns(tally: Tally, label: int) -> dict[str, Array]:
 
 
 def _regression_figures(tally: Tally) -> list[dict[str, float | None]]:
+    if tally.outcomes.truth is None:
+        return [{} for _ in tally.rows]
     known, codes = tally.outcomes.known, tally.attribute.codes[tally.outcomes.is_known]
     truth, predicted = np.asarray(known.truth), known.predicted
     ends = np.cumsum(np.bincount(codes, minlength=len(tally.rows))[:-2])
     members: list[Array] = np.split(np.argsort(codes), ends)
-    by_group = [regression_metrics(truth[rows], predicted[rows]) for rows in members]
-    return [*by_group, regression_metrics(truth, predicted)]
+    weights = known.sampling.weights
+    return [
+        regression_metrics(truth[rows], predicted[rows], None if weights is None else weights[rows])
+        for rows in [*members, np.arange(len(truth))]
+    ]
 
 
 def _table(
@@ -189,6 +211,8 @@ def _table(
 
 def _standing(tally: Tally, standard: Standard, name: str) -> Standing | None:
     """On the metric's first rate. Of several classes, the one where the group stands lowest."""
+    if name not in tally.attribute.groups:  # in these rows it was pooled
+        return None
     names, own = tally.attribute.groups, tally.attribute.groups.index(name)
     standings = []
     for rate in tally.rates(standard.metric.rates[:1]):
@@ -196,10 +220,11 @@ def _standing(tally: Tally, standard: Standard, name: str) -> Standing | None:
         groups = groups[rate.people[groups] >= MIN_SHOWN]
         if own not in groups or len(groups) < 2:
             continue
-        service = rate.rate.direction * rate.values
+        service = standard.direction(rate.rate, rate.label) * rate.values
         ranked = groups[np.argsort(service[groups], kind="stable")]
-        other = ranked[ranked != own][-1]
-        is_best = bool(service[own] > service[other])
+        others = ranked[ranked != own]
+        other = next((g for g in others if names[g] == tally.attribute.reference), others[-1])
+        is_best = bool(service[own] > service[others[-1]])
         label = None if rate.label is None else tally.outcomes.labels[rate.label]
         ratio = defined(divide(rate.values[own], rate.values[other]))
         standings.append(Standing(ratio, rate.rate, label, names[other], is_best))

@@ -26,6 +26,7 @@ class Outcomes:
     labels: list[str]
     probabilities: Array | None = None
     sampling: Sampling = field(default_factory=Sampling)
+    stated: Array | None = None  # each class's stated chance, which may be any model's
     is_searched: bool = False  # whether a model is chosen on these rows
 
     @classmethod
@@ -40,15 +41,18 @@ class Outcomes:
         if not labels:
             return cls(truth, scores[:, 0], labels, None, sampling)
         chances = probabilities(scores)
-        return cls(truth, decide(chances, cutoff), labels, chances, sampling)
+        return cls(truth, decide(chances, cutoff), labels, chances, sampling, chances)
 
     def take(self, rows: Array) -> Self:
-        truth, chances = (None if a is None else a[rows] for a in (self.truth, self.probabilities))
+        truth, chances, stated = (
+            None if a is None else a[rows] for a in (self.truth, self.probabilities, self.stated)
+        )
         return replace(
             self,
             truth=truth,
             predicted=self.predicted[rows],
             probabilities=chances,
+            stated=stated,
             sampling=self.sampling.take(rows),
         )
 
@@ -74,7 +78,7 @@ class Outcomes:
     @property
     def share_selected(self) -> float:
         """Of two classes. Nobody is selected in another task."""
-        return float(self.predicted.mean()) if len(self.labels) == 2 else 0.0
+        return self.sampling.mean(self.predicted) if len(self.labels) == 2 else 0.0
 
     def can_measure(self, rate: Rate) -> bool:
         has_rows = self.truth is not None or not rate.needs_outcomes
@@ -88,9 +92,10 @@ class Outcomes:
         if truth is None or (chances is None and not self.is_regression):
             return None
         if chances is None:
-            return (truth - known.predicted) ** 2, (truth - truth.mean()) ** 2
+            return (truth - known.predicted) ** 2, (truth - known.sampling.mean(truth)) ** 2
         own = chances[np.arange(len(truth)), truth].clip(1e-15)
-        return -np.log(own), -np.log((np.bincount(truth) / len(truth))[truth])
+        totals = np.bincount(truth, known.sampling.weights)
+        return -np.log(own), -np.log(totals[truth] / totals.sum())
 
     @cached_property
     def loss_and_error(self) -> tuple[float, float] | None:

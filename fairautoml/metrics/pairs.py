@@ -10,6 +10,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.base.names import listed, quote, quoted
+from fairautoml.base.rates import MEAN_PREDICTION
 from fairautoml.base.standard import Metric, Standard
 from fairautoml.metrics.estimates import GroupRate, divide
 from fairautoml.metrics.outcomes import Outcomes
@@ -49,10 +50,25 @@ def compare(tally: Tally, rates: GroupRate, standard: Standard) -> Comparison:
     small = np.flatnonzero(
         (rates.people[:-2] >= MIN_SHOWN) & (rates.people[:-2] < standard.min_group)
     )
-    groups = np.union1d(groups, clearly_apart(rates, small, groups, standard))
+    groups = np.union1d(groups, clearly_apart(tally, rates, small, groups, standard))
     if len(groups) < 2 or is_rare_class(tally, rates.label, standard):
         groups = groups[:0]
-    return Comparison(rates, groups, pairs_of(groups))
+    pairs = compared_pairs(tally, rates, groups, standard)
+    return Comparison(rates, groups if len(pairs) else groups[:0], pairs)
+
+
+def compared_pairs(tally: Tally, rates: GroupRate, groups: Array, standard: Standard) -> Array:
+    """Every pair; or with a reference, each other group and that one; or only gaps against them."""
+    attribute, pairs = tally.attribute, pairs_of(groups)
+    if attribute.reference is None:
+        return pairs
+    is_reference = np.array([*attribute.groups, None]) == attribute.reference
+    if standard.favourable is None:
+        return pairs[is_reference[pairs].any(axis=1)]
+    if len(tally.outcomes.labels) > 2 and rates.label != standard.favourable:
+        return pairs[:0]  # more of a class that is not the wanted one may be good or bad
+    is_higher_better = standard.direction(rates.rate, rates.label) > 0
+    return pairs[is_reference[pairs[:, int(is_higher_better)]]]
 
 
 def judged_groups(tally: Tally, standard: Standard) -> Array:
@@ -67,14 +83,18 @@ def large_groups(rates: GroupRate, standard: Standard) -> Array:
     return np.flatnonzero(rates.people[:-2] >= standard.min_group)
 
 
-def clearly_apart(rates: GroupRate, doubted: Array, others: Array, standard: Standard) -> Array:
+def clearly_apart(
+    tally: Tally, rates: GroupRate, doubted: Array, others: Array, standard: Standard
+) -> Array:
     """Those of `doubted` that miss the bar beside one of `others`, even at the hopeful end."""
     if not len(doubted) or not len(others):
         return doubted[:0]
-    pairs = pairs_of(np.concatenate([doubted, others]))
+    pairs = compared_pairs(tally, rates, np.concatenate([doubted, others]), standard)
     pairs = pairs[np.isin(pairs, doubted).sum(axis=1) == 1]
     ends = hopeful_ends(rates, pairs, z_for(len(doubted) * len(others)), standard.metric)
-    return np.intersect1d(doubted, pairs[[not standard.meets(each) for each in ends]])
+    return np.intersect1d(
+        doubted, pairs[np.array([not standard.meets(each) for each in ends], dtype=bool)]
+    )
 
 
 def cautious_ends(rates: GroupRate, pairs: Array, z: float, metric: Metric) -> Array:
@@ -118,6 +138,11 @@ def compared_outcomes(metric: Metric, outcomes: Outcomes) -> Array:
     return np.array([any(rate.covers(each, label) for rate, label in rates) for each in classes])
 
 
+def is_positive(rates: GroupRate) -> bool:
+    """A ratio of amounts means nothing unless they are."""
+    return rates.rate != MEAN_PREDICTION or not (rates.values[:-2] <= 0).any()
+
+
 def check_judgeable(tally: Tally, standard: Standard, counts_small_groups: bool) -> None:
     """A small group counts only by how a model treats it, which is not known before training."""
     attribute = tally.attribute
@@ -127,6 +152,16 @@ def check_judgeable(tally: Tally, standard: Standard, counts_small_groups: bool)
     ]
     judged = {attribute.groups[group] for each in compared if len(each) > 1 for group in each}
     need = f"{standard.min_group} people" + " of one outcome" * (not standard.metric.is_of_everyone)
+    if standard.metric.is_ratio and not all(map(is_positive, tally.rates(standard.metric.rates))):
+        raise FairAutoMLError(
+            f"The {standard.metric.name} needs amounts that are positive, but those of a group of "
+            f"{quote(attribute.name)} are not, on average. Choose another --metric."
+        )
+    if attribute.reference is not None and attribute.reference not in judged:
+        raise FairAutoMLError(
+            f"The reference group {quote(attribute.reference)} cannot be judged: it and one "
+            f"other need {need}. Choose another --reference, or lower --min-group."
+        )
     if not judged:
         sizes = [
             f"{quote(g)} ({n:,})" for g, n in zip(attribute.groups, tally.people, strict=False)

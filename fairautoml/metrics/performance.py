@@ -15,22 +15,25 @@ def defined(value: Array | float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def regression_metrics(truth: Array, predicted: Array) -> dict[str, float | None]:
+def regression_metrics(
+    truth: Array, predicted: Array, weights: Array | None
+) -> dict[str, float | None]:
     if not len(truth):
         return dict.fromkeys(("mae", "mse", "rmse", "r2", "mape", "spearman", *_MEANS))
+
+    def mean(values: Array) -> float:
+        return float(np.average(values, weights=weights))
+
     errors = np.abs(truth - predicted)
-    mse = float((errors**2).mean())
+    mse = mean(errors**2)
     return {
-        "mae": float(errors.mean()),
+        "mae": mean(errors),
         "mse": mse,
         "rmse": mse**0.5,
-        "r2": defined(1 - divide(mse, truth.var())),
-        "mape": defined(divide(errors, np.abs(truth)).mean()),  # undefined if any outcome is 0
+        "r2": defined(1 - divide(mse, mean((truth - mean(truth)) ** 2))),
+        "mape": defined(mean(divide(errors, np.abs(truth)))),  # undefined if any outcome is 0
         "spearman": spearman(truth, predicted),
-    } | {
-        name: float(each.mean())
-        for name, each in zip(_MEANS, (truth, predicted, predicted - truth), strict=True)
-    }
+    } | dict(zip(_MEANS, map(mean, (truth, predicted, predicted - truth)), strict=True))
 
 
 def binary_metrics(tp: Array, fp: Array, fn: Array, tn: Array) -> dict[str, Array]:
@@ -66,15 +69,17 @@ class Ranking:
     cutoffs: Array
     tp: Array
     fp: Array
+    rows: Array  # above each cut-off, whatever their weights
 
     @classmethod
-    def of(cls, is_positive: Array, scores: Array) -> "Ranking":
+    def of(cls, is_positive: Array, scores: Array, weights: Array | None = None) -> "Ranking":
         order = np.argsort(-scores)
         ordered = scores[order]
         ends = np.append(np.flatnonzero(np.diff(ordered)), len(scores) - 1)
-        tp = np.cumsum(is_positive[order])[ends]
+        own = 1 if weights is None else weights[order]
+        tp, fp = (np.cumsum(own * each[order])[ends] for each in (is_positive, ~is_positive))
         cutoffs = (ordered[ends] + np.append(ordered[ends[:-1] + 1], 0)) / 2
-        return cls(cutoffs, tp, ends + 1 - tp)
+        return cls(cutoffs, tp, fp, ends + 1)
 
     @property
     def auc(self) -> float | None:

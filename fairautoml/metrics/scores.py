@@ -40,9 +40,11 @@ def logloss(chances_of_truth: Array, weights: Array | None = None) -> float:
     return float(-np.average(np.log(np.maximum(chances_of_truth, 1e-15)), weights=weights))
 
 
-def baseline_loss(truth: Array, is_regression: bool) -> float:
+def baseline_loss(truth: Array, is_regression: bool, weights: Array | None = None) -> float:
     """The loss of always answering with the mean or the base rates."""
     if is_regression:
-        return float(truth.std())
-    shares = np.bincount(truth) / len(truth)
+        mean = np.average(truth, weights=weights)
+        return float(np.sqrt(np.average((truth - mean) ** 2, weights=weights)))
+    totals = np.bincount(truth, weights)
+    shares = totals / totals.sum()
     return logloss(shares, weights=shares)

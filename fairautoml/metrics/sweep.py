@@ -61,7 +61,7 @@ def sweep(
 
 def _measured(tally: Tally, standard: Standard) -> Fairness:
     fairness = measure(tally, standard)
-    gives_one_answer = not tally.confusion[-1].sum(axis=0).all()
+    gives_one_answer = tally.confusion[-1].sum(axis=0).min() < 1e-9
     return replace(fairness, status=Status.UNFAIR) if gives_one_answer else fairness
 
 
@@ -69,7 +69,7 @@ def _tallies(tally: Tally, passed: Array, count: int) -> list[Tally]:
     """One for each cut-off, from how many cut-offs each row has passed."""
     shape = (count + 1, len(tally.rows) - 1, 3)
     places = (passed * shape[1] + tally.attribute.codes) * 3 + np.asarray(tally.outcomes.truth)
-    counts = np.bincount(places, minlength=np.prod(shape)).reshape(shape)
+    counts = np.bincount(places, tally.outcomes.sampling.weights, np.prod(shape)).reshape(shape)
     everyone, *selected = np.cumsum(counts[::-1], axis=0)[::-1]
     return [tally.with_confusion(np.stack([everyone - each, each], axis=2)) for each in selected]
 

@@ -27,9 +27,9 @@ class Tally:
                 else np.full(len(attribute.codes), count)
             )
             cells = (attribute.codes * (count + 1) + self._truth) * count + outcomes.predicted
-            self.confusion = self._sum(cells, width=(count + 1) * count).reshape(
-                -1, count + 1, count
-            )
+            self.confusion = self._sum(
+                cells, outcomes.sampling.weights, width=(count + 1) * count
+            ).reshape(-1, count + 1, count)
         else:
             self._truth = np.where(outcomes.is_known, 0, 1)
 
@@ -47,7 +47,7 @@ class Tally:
         outcomes = tuple(outcomes)
         if outcomes not in self._headcounts:
             sampling, entries = self.outcomes.sampling, len(self.attribute.groups) + 1
-            if sampling.people is None and self.outcomes.labels:  # already counted
+            if sampling.is_plain and self.outcomes.labels:  # already counted
                 self._headcounts[outcomes] = (self.confusion[:, outcomes].sum(axis=(1, 2)),) * 2
             else:
                 codes = np.where(np.isin(self._truth, outcomes), self.attribute.codes, entries)
@@ -57,6 +57,18 @@ class Tally:
                     np.append(sizes, sizes.sum()),
                 )
         return self._headcounts[outcomes]
+
+    def selected(self, label: int) -> Array:
+        """A count of rows, whatever their weights."""
+        if self.outcomes.sampling.weights is None:
+            return self.confusion[:, :, label].sum(axis=1)
+        return self._sum(self.attribute.codes[self.outcomes.predicted == label])[:, 0]
+
+    def mean_where_known(self, values: Array) -> Array:
+        is_known, weights = self.outcomes.is_known, self.outcomes.sampling.weights
+        weights = is_known * (1.0 if weights is None else weights)
+        sums = (self._sum(self.attribute.codes, weights * each)[:, 0] for each in (values, 1))
+        return divide(*sums)
 
     def counts(self, label: int) -> tuple[Array, Array, Array, Array]:
         """True positives, false positives, false negatives and true negatives."""
@@ -79,9 +91,11 @@ class Tally:
         is_in = self.outcomes.is_known if rate.needs_outcomes else np.ones(len(amounts), dtype=bool)
         codes, amounts = self.attribute.codes[is_in], amounts[is_in]
         centre, unit = amounts.mean(), np.ptp(amounts) or 1.0  # keeps the squares in range
-        totals = self._sum(codes)[:, 0]
+        weights = self.outcomes.sampling.weights
+        weights = np.ones(len(codes)) if weights is None else weights[is_in]
+        totals = self._sum(codes, weights)[:, 0]
         mean, mean_square = (
-            divide(self._sum(codes, ((amounts - centre) / unit) ** power)[:, 0], totals)
+            divide(self._sum(codes, weights * ((amounts - centre) / unit) ** power)[:, 0], totals)
             for power in (1, 2)
         )
         spreads = np.sqrt(np.maximum(mean_square - mean**2, 0)) * unit
@@ -98,7 +112,8 @@ class Tally:
 
     def rates(self, rates: Sequence[Rate], labels: list[int] | None = None) -> list[GroupRate]:
         if self.outcomes.is_regression:
-            return [self.errors()]
+            predicted = self.outcomes.predicted
+            return [self.means(rate, predicted) if rate.gives else self.errors() for rate in rates]
         labels = self.outcomes.compared_classes if labels is None else labels
         return [self.shares(rate, label) for label in labels for rate in rates]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.standard import Metric
 from fairautoml.training.context import Context
 from fairautoml.training.families.base import CrossFit, Family, Params
 
@@ -26,7 +27,7 @@ class Inference:
     """What a score correction infers about people, and what it does with that."""
 
     auc: dict[str, dict[str, float | None]]  # by attribute, then group
-    changed: dict[str, dict[str, float]]  # the share of each group's decisions
+    changed: dict[str, dict[str, float]]  # the share of each group's decisions, or its mean shift
     features: dict[str, float]  # mean absolute SHAP value in the correction alone
 
 
@@ -43,8 +44,9 @@ class Mitigated:
 
 class Mitigation(Protocol):
     name: str
-    tasks: tuple[str, ...]
     refits: bool  # those that do run last, knowing the loss that they have to beat
+
+    def takes(self, task: str, metric: Metric) -> bool: ...
 
     def obstacle(self, context: Context, leader: Twin) -> str | None:
         """Why it cannot be used on this problem, if so."""

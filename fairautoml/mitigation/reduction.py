@@ -43,7 +43,7 @@ class Reduction(RefittingMitigation):
         direction = _direction(context, twin, groups, is_parity)
 
         def cross_fit(labels: Array, weights: Array) -> CrossFit:
-            return twin.family.cross_fit(replace(training, y=labels).weighted(weights), twin.params)
+            return twin.family.cross_fit(replace(training, y=labels).tilted(weights), twin.params)
 
         def fit(strength: float) -> CrossFit:
             grid = pd.DataFrame({0: strength * direction})
@@ -81,15 +81,14 @@ class _Learner:
 def _direction(context: Context, twin: Twin, groups: Array, is_parity: bool) -> pd.Series:
     """Multipliers at strength 1, indexed as fairlearn has them: (sign, event, group)."""
     training = context.training
-    events = (
-        np.full(len(groups), "all") if is_parity else np.char.add("label=", training.y.astype(str))
-    )
-    rows = pd.DataFrame({"event": events, "group_id": groups})
+    labelled = np.char.add("label=", training.y.astype(str))
+    rows = pd.DataFrame({"event": "all" if is_parity else labelled, "group_id": groups})
     outcomes = context.outcomes(twin.fit.scores)
-    scored = rows.iloc[training.scored].assign(rate=outcomes.predicted)
+    weights = 1.0 if outcomes.sampling.weights is None else outcomes.sampling.weights
+    scored = rows.iloc[training.scored].assign(hits=outcomes.predicted * weights, total=weights)
     scored = scored[compared_outcomes(context.standard.metric, outcomes)[outcomes.truth]]
-    cells = scored.groupby(["event", "group_id"]).rate
-    gaps = cells.mean() - scored.groupby("event").rate.mean()
+    cells, events = scored.groupby(["event", "group_id"]), scored.groupby("event")
+    gaps = cells.hits.sum() / cells.total.sum() - events.hits.sum() / events.total.sum()
     gaps = gaps.where(cells.size() >= context.standard.min_group, 0)
     shares = rows.value_counts(normalize=True).sort_index()
     signed = shares * gaps.reindex(shares.index, fill_value=0) / (gaps.abs().max() or 1)

@@ -15,6 +15,7 @@ import numpy as np
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.rates import TASKS
+from fairautoml.base.standard import Metric
 from fairautoml.metrics.fairness import measure, overall_status
 from fairautoml.mitigation import aim
 from fairautoml.mitigation.base import Job, Mitigated, Twin
@@ -62,6 +63,9 @@ class RefittingMitigation(ABC):
     variants: tuple[str, ...] = ("",)  # ways to do it, of which the pilot keeps the best
     first_strength: float
     max_strength: float
+
+    def takes(self, task: str, metric: Metric) -> bool:
+        return task in self.tasks
 
     def plan(self, context: Context, variant: str) -> Any:
         """What all families and strengths share."""
@@ -154,7 +158,9 @@ class RefittingMitigation(ABC):
 def _judge(context: Context, twin: Twin) -> Callable[[float, CrossFit], Trial]:
     least, most = context.rule.share_limits(context.outcomes(twin.fit.scores).share_selected)
     before = aim.pair_scores(context.tallies(twin.fit.scores), context.standard)
-    behind = [pair for pair, z in before.items() if z <= before[*pair[:-2], pair[-1], pair[-2]]]
+    behind = [
+        pair for pair, z in before.items() if z <= before.get((*pair[:-2], pair[-1], pair[-2]), z)
+    ]
 
     def judge(strength: float, fit: CrossFit) -> Trial:
         tallies = context.tallies(fit.scores)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.rates import MEAN_PREDICTION
 from fairautoml.metrics.pairs import compared_outcomes, judged_groups
 from fairautoml.metrics.scores import logit
 from fairautoml.metrics.tally import Tally
@@ -30,15 +31,18 @@ class SampleWeighting(RefittingMitigation):
             weights = np.exp(np.clip(strength * direction, -_MAX_LOG_WEIGHT, _MAX_LOG_WEIGHT))
             if training.classes:
                 # Each class keeps its total weight, or the model would collapse to one answer.
-                totals = np.bincount(training.y, weights)[training.y]
-                weights *= np.bincount(training.y)[training.y] / totals
-            return twin.family.cross_fit(training.weighted(weights), twin.params)
+                own = weights if training.survey is None else weights * training.survey
+                totals = np.bincount(training.y, own)[training.y]
+                weights *= np.bincount(training.y, training.survey)[training.y] / totals
+            return twin.family.cross_fit(training.tilted(weights), twin.params)
 
         return fit
 
     def describe(self, context: Context, plan: Any, strength: float) -> tuple[str, dict[str, Any]]:
         basis = "by the gaps in the groups' error rates"
-        if context.training.is_regression:
+        if MEAN_PREDICTION in context.standard.metric.rates:
+            basis = "towards higher outcomes in the groups that are predicted less, and the reverse"
+        elif context.training.is_regression:
             basis = "by each group's loss"
         elif context.standard.metric.is_of_everyone:
             basis = "so that group and label are independent"
@@ -55,10 +59,20 @@ def log_weights(context: Context, scores: Array) -> Array:
         is_judged = np.isin(
             np.arange(len(attribute.groups) + 1), judged_groups(tally, context.standard)
         )
+        if MEAN_PREDICTION in context.standard.metric.rates:
+            total += is_judged[attribute.codes] * _by_amount(tally, training.y, attribute.codes)
+            continue
         by_cell = _by_loss(tally) if training.is_regression else _by_cell(tally, context)
         by_cell = np.where(is_judged[:, None], by_cell, 0)
         total += by_cell[attribute.codes, training.y if training.classes else 0]
     return total
+
+
+def _by_amount(tally: Tally, y: Array, codes: Array) -> Array:
+    """For normal outcomes, these weights move each group's mean to the overall one."""
+    means = np.nan_to_num(tally.means(MEAN_PREDICTION, tally.outcomes.predicted).values)
+    lag = (means[-1] - means)[codes]
+    return lag * (y - means[codes] - lag / 2) / (y.var() or 1)
 
 
 def _by_loss(tally: Tally) -> Array:

@@ -33,6 +33,7 @@ class Model:
     cutoff: float | None
     fair: bool | None  # None after a plain search
     verdict: list[str]
+    judged_by: dict[str, Any]  # keywords of `audit` that give its verdict's standard and groups
     jobs: int | None = None  # cores for a large batch, as joblib counts them; None for all
 
     def __repr__(self) -> str:

@@ -4,9 +4,11 @@ import hashlib
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +52,7 @@ def save(model: Model, path: Path) -> None:
         "name": model.name,
         "fair": model.fair,
         "verdict": model.verdict,
+        "judged_by": model.judged_by,
         "target": asdict(model.target),
         "cutoff": model.cutoff,
         "inputs": model.inputs,
@@ -66,10 +69,20 @@ def save(model: Model, path: Path) -> None:
 
 
 def export(model: Model, path: Path) -> None:
-    if path.is_file() and path.stat().st_size and not _is_model_file(path):
+    """As ONNX if the name ends in .onnx, and otherwise as a model file."""
+    if path.is_file() and path.stat().st_size and not _is_ours(path):
         raise FairAutoMLError(f"{path} exists and is not a model file. Choose another name.")
+    write = _onnx_writer() if path.suffix.lower() == ".onnx" else save
     with replacing(path) as partial:
-        save(model, partial)
+        write(model, partial)
+
+
+def _onnx_writer() -> Callable[[Model, Path], None]:
+    if find_spec("onnx") is None:
+        raise FairAutoMLError('An .onnx file needs the extra: pip install ".[onnx]"')
+    from fairautoml.model.to_onnx.export import save_onnx
+
+    return save_onnx
 
 
 def load(path: str | Path, model: str | None = None, n_jobs: int | None = None) -> Model:
@@ -99,7 +112,7 @@ def load(path: str | Path, model: str | None = None, n_jobs: int | None = None) 
     >>> model.features, model.predict({"years": 15}).tolist()
     (['years'], [True])
     """
-    path = Path(path)
+    path = given = Path(path)
     if path.is_dir():
         path = run_folder.find_model(path, model)
     elif not path.exists():
@@ -117,6 +130,8 @@ def load(path: str | Path, model: str | None = None, n_jobs: int | None = None) 
         raise FairAutoMLError(
             f"{path} holds {loaded.name} alone. For another, give the run folder."
         )
+    if given.is_dir() and not loaded.judged_by:
+        loaded = replace(loaded, judged_by=run_folder.judged_by_in_format_1(given))
     return replace(loaded, jobs=parse_options(jobs=n_jobs).jobs)
 
 
@@ -146,6 +161,7 @@ def _read(path: Path) -> Model:
         cutoff=manifest["cutoff"],
         fair=manifest["fair"],
         verdict=manifest["verdict"],
+        judged_by=manifest.get("judged_by", {}),
     )
 
 
@@ -175,8 +191,9 @@ def _checksums(members: dict[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(content).hexdigest() for name, content in members.items()}
 
 
-def _is_model_file(path: Path) -> bool:
-    """Whole or cut short: the manifest is the first member, named in the zip's first bytes."""
+def _is_ours(path: Path) -> bool:
+    """Whole or cut short: the first bytes name a zip's first member, or an ONNX file's maker."""
     with path.open("rb") as file:
         start = file.read(30 + len(_MANIFEST))
-    return start.startswith(b"PK") and start.endswith(_MANIFEST.encode())
+    is_zip = start.startswith(b"PK") and start.endswith(_MANIFEST.encode())
+    return is_zip or start[2:].startswith(b"\x12\x0afairautoml")

@@ -1,6 +1,7 @@
 """The layout of a run folder, and how one takes the place of another without loss."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +29,28 @@ def find_model(folder: Path, name: str | None) -> Path:
         raise FairAutoMLError(f"{folder} is not a finished run: it has no readable {RECORD}.")
     chosen = record["best"] if name is None else resolve(name, _names(record), "model", str(folder))
     return model_path(folder, chosen)
+
+
+def judged_by_in_format_1(folder: Path) -> dict[str, Any]:
+    """Its models do not say how they were judged, but its record does."""
+    record = _read_record(folder)
+    if record is None or not (groups := record["data"]["groups"]):
+        return {}
+    names = {attribute: [row["name"] for row in rows] for attribute, rows in groups.items()}
+    # A band's name is the only place that holds a cut at the quartiles.
+    cuts = {
+        a: re.findall(r"(?:^|\S+ to )under (\S+)$", "\n".join(own), re.M)
+        for a, own in names.items()
+    }
+    is_banded = {a: any(name.endswith(" and over") for name in own) for a, own in names.items()}
+    return {
+        "sensitive_features": list(groups),
+        "bands": [f"{a}={cut}" for a, own in cuts.items() if is_banded[a] for cut in own],
+        "metric": record["standard"]["metric"]["key"],
+        "threshold": record["standard"]["threshold"],
+        "min_group": record["standard"]["min_group"],
+        "underprivileged": record["options"]["underprivileged"],
+    }
 
 
 def belongs_to_a_run(path: Path) -> bool:

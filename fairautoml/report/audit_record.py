@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fairautoml.base.standard import Standard
 from fairautoml.base.status import Status
 from fairautoml.metrics.assessment import Assessment
+from fairautoml.metrics.periods import Period
 from fairautoml.report.verdict.findings import Verdict
 
 
@@ -22,5 +23,8 @@ class AuditRecord:
     assessment: Assessment
     statuses: list[Status]  # for each attribute, with blank decisions counted as refusals too
     blanks: dict[str, dict[str, int]]  # rows with no prediction, by attribute, then group
+    options: list[str]  # as they would be typed
+    by: str | None
+    periods: list[Period]
     verdict: Verdict
     notes: list[str]

@@ -1,22 +1,32 @@
 """Charts that set an attribute's groups side by side."""
 
 from fairautoml.base.names import quote
-from fairautoml.base.rates import SELECTION
+from fairautoml.base.rates import MEAN_PREDICTION, RMSE, SELECTION, Rate
 from fairautoml.base.standard import METRICS, Standard
 from fairautoml.metrics.curves import Series
 from fairautoml.metrics.groups import AttributeFigures, GroupRow, GroupTable
+from fairautoml.metrics.periods import Period
 from fairautoml.report import charts
 from fairautoml.report.charts import Chart, Spec
 
 UNDERPRIVILEGED = "◆"
 
 
-def rate_charts(table: GroupTable, standard: Standard) -> list[Chart]:
+def rate_charts(table: GroupTable, standard: Standard, reference: str | None) -> list[Chart]:
     if table.label is None:
-        return [_with_band(table, "rmse", "RMSE by group", "RMSE", standard)]
+        return [
+            _with_band(
+                table, rate, f"{name} by group", name, standard.for_metric(METRICS[key]), reference
+            )
+            for key, rate, name in (
+                ("glr", RMSE, "RMSE"),
+                ("mpr", MEAN_PREDICTION, "Mean prediction"),
+            )
+            if rate.key in table.rows[0].figures
+        ]
     parity = standard if SELECTION in standard.metric.rates else standard.for_metric(METRICS["dpr"])
     title = f"Selection rate for {quote(table.label)}"
-    selection = _with_band(table, "selection", title, "Share selected", parity)
+    selection = _with_band(table, SELECTION, title, "Share selected", parity, reference)
     return [selection, _error_rates(table)] if "fpr" in table.rows[0].figures else [selection]
 
 
@@ -63,7 +73,7 @@ def _rate_bars(rows: list[GroupRow], colours: list[str], rate: str) -> Spec:
     ]
     trace = charts.bars(
         [row.name for row in rows],
-        [v and round(v, 4) if rate != "rmse" else v for v in values],
+        [value and float(f"{value:.5g}") for value in values],
         colours,
     )
     trace["marker"]["opacity"] = [0.2 if rate in row.unjudged else 0.65 for row in rows]
@@ -79,14 +89,65 @@ def _rate_bars(rows: list[GroupRow], colours: list[str], rate: str) -> Spec:
     }
 
 
-def _with_band(table: GroupTable, rate: str, title: str, unit: str, standard: Standard) -> Chart:
-    rows, colours = _shown(table)
-    top = max((row.figures[rate] or 0 for row in rows if rate not in row.unjudged), default=0)
-    floor = (
-        top * standard.threshold if standard.metric.is_ratio else max(0, top - standard.threshold)
+def period_chart(periods: list[Period], place: int, attribute: str, standard: Standard) -> Chart:
+    figures = [period.fairness[place] for period in periods]
+    whiskers = {
+        "array": [f.high and f.high - (f.value or 0) for f in figures],
+        "arrayminus": [f.value and f.value - (f.low or 0) for f in figures],
+        "color": charts.INK,
+        "thickness": 1.2,
+    }
+    points = {"x": [each.value for each in figures], "y": list(range(len(periods)))}
+    fair = (standard.threshold, 1) if standard.metric.is_ratio else (0, standard.threshold)
+    return Chart(
+        f"{standard.metric.name.capitalize()} for {quote(attribute)}",
+        "The green band is fair, and whiskers are 95% intervals. With too few people, no point.",
+        [
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "marker": {"color": charts.ACCENT, "size": 8},
+                "error_x": whiskers,
+                "hoverinfo": "x",
+                **points,
+            }
+        ],
+        {
+            "xaxis": charts.axis(standard.metric.key.upper()),
+            "yaxis": charts.named_axis([charts.label(period.name) for period in periods]),
+            "shapes": [charts.zone(*fair)],
+        },
+        charts.height_for(len(periods), 22),
+        wide=True,
     )
+
+
+def _band(
+    rates: dict[str, float], standard: Standard, reference: str | None, direction: int
+) -> tuple[float, float]:
+    """Where every group's rate must lie."""
+    top, bar = max(rates.values(), default=0), standard.threshold
+    level = rates.get(reference or "", top)
+    low, high = (
+        (level * bar, level / max(bar, 0.1))
+        if standard.metric.is_ratio
+        else (level - bar, level + bar)
+    )
+    if reference not in rates:
+        return max(0, low), top
+    if standard.favourable is not None:
+        low, high = (low, max(top, level)) if direction > 0 else (0, high)
+    return max(0, low), high
+
+
+def _with_band(
+    table: GroupTable, of: Rate, title: str, unit: str, standard: Standard, reference: str | None
+) -> Chart:
+    (rows, colours), rate = _shown(table), of.key
+    judged = {row.name: row.figures[rate] or 0 for row in rows if rate not in row.unjudged}
+    floor, top = _band(judged, standard, reference, standard.direction(of, 1))
     pale = " Pale bars are not judged." * any(rate in row.unjudged for row in rows)
-    ticks = {} if rate == "rmse" else {"tickformat": ".1~%"}
+    ticks = {"tickformat": ".1~%"} if of.is_share else {}
     return Chart(
         title,
         f"A {standard.metric.name} of {standard.bar} means that every bar ends in the green band. "

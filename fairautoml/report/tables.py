@@ -8,6 +8,7 @@ from fairautoml.base.status import Status
 from fairautoml.metrics.assessment import Performance
 from fairautoml.metrics.fairness import Fairness
 from fairautoml.metrics.groups import AttributeFigures, GroupRow, GroupTable
+from fairautoml.metrics.periods import Period
 from fairautoml.report import formats
 
 _SHARES = {
@@ -20,6 +21,8 @@ _SHARES = {
     "fnr": "FNR",
     "fpr": "FPR",
     "tnr": "TNR",
+    "precision": "Precision",
+    "stated": "Stated chance",
     "base": "Base rate",
 }
 _ERRORS = {
@@ -93,10 +96,18 @@ def group_cell(row: GroupRow, name: str) -> str:
 
 
 def impact_key(table: GroupTable) -> str:
-    return (
-        f"Impact ratio: the selection rate over that of {quote(table.against)}, the most selected "
-        "of the groups that are large enough to judge."
-    )
+    which = "the most selected of the groups that are large enough to judge"
+    which = "the reference" if table.is_reference else which
+    return f"Impact ratio: the selection rate over that of {quote(table.against)}, {which}."
+
+
+def period_cells(period: Period, standard: Standard) -> list[str]:
+    return [
+        f"{formats.against(f.value, standard)} ({formats.interval(f, standard)}), {f.status.word}"
+        if f.value is not None
+        else (f.status if f.gap else Status.PLAIN).word
+        for f in period.fairness
+    ]
 
 
 def fairness_rows(
@@ -132,4 +143,8 @@ def swept_fairness(figures: list[Fairness], standard: Standard) -> list[str]:
 
 
 def change_columns(table: GroupTable) -> list[str]:
-    return ["selection", "tpr", "fpr", "accuracy"] if table.label is not None else ["rmse", "mae"]
+    return (
+        ["selection", "tpr", "fpr", "accuracy"]
+        if table.label is not None
+        else ["rmse", "mae", "mean_prediction"]
+    )

@@ -128,7 +128,7 @@ def _candidate(
         params=twin.params,
         shipping=shipping(twin.family, context.training),
         seconds=seconds,
-        cutoff=context.rule.cutoff_for(fit.scores),
+        cutoff=context.shipped_cutoff(fit),
         assessment=assessment,
         statuses=assessment.statuses(context.standard),
         learning_curve=fit.curve,

@@ -62,9 +62,9 @@ def train(
     if test:
         records = _tested(records, candidates, best.record.name, test, problem, options.jobs)
     chosen, cutoff_sweep = records[best.record.name], None
-    if chosen.cutoff is not None:
+    if (cutoff := context.cutoff(best.scores)) is not None:
         outcomes, attributes = context.outcomes(best.scores), context.scored_attributes
-        cutoff_sweep = sweep(outcomes, attributes, chosen.cutoff, problem.standard, chosen.statuses)
+        cutoff_sweep = sweep(outcomes, attributes, cutoff, problem.standard, chosen.statuses)
     record = RunRecord(
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         seconds=time.time() - started,
@@ -117,7 +117,7 @@ def _families(options: Options) -> list[Family]:
 
 def _mitigations(problem: Problem, options: Options) -> list[Mitigation]:
     task = problem.target.task
-    suited = [each for each in MITIGATIONS.values() if task in each.tasks]
+    suited = [each for each in MITIGATIONS.values() if each.takes(task, problem.standard.metric)]
     if options.mitigations is None:
         usual = MODES[options.mode].mitigations if problem.attributes else ()
         return [each for each in suited if each.name in usual]
@@ -127,7 +127,7 @@ def _mitigations(problem: Problem, options: Options) -> list[Mitigation]:
         raise FairAutoMLError("A mitigation needs an attribute to protect. Add --sensitive.")
     if unsuited := sorted(asked - {each.name for each in suited}):
         raise FairAutoMLError(
-            f"{listed(unsuited)} cannot be used for a {task} task. "
+            f"{listed(unsuited)} cannot be used for a {task} task with this metric. "
             f"Choose from {listed([each.name for each in suited])}."
         )
     return [each for each in suited if each.name in asked]
@@ -146,7 +146,7 @@ def _context(problem: Problem, options: Options, started: float) -> Context:
         sampling=problem.sampling,
         labels=problem.target.label_names,
         standard=problem.standard,
-        rule=Rule.for_target(problem.y, training.classes, options.cutoff),
+        rule=Rule.asked(options, problem.y, training.classes, problem.sampling),
         mode=mode,
         explained=training.rows_of_different_people(mode.explained_rows),
     )

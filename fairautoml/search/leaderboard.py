@@ -27,7 +27,11 @@ def _row(run: RunRecord, model: ModelRecord) -> dict[str, Any]:
     }
     row["status"] = model.status.word
     if run.data.labels:
-        row["accuracy"] = figures.performance.metrics["accuracy"]
+        row |= {
+            name: figures.performance.metrics[name] for name in ("accuracy", "auc", "precision")
+        }
+    if len(run.data.labels) == 2:
+        row |= {"recall": figures.performance.metrics["recall"], "selected": figures.share_selected}
     for attribute, fairness in zip(
         figures.attributes, figures.by_attribute(run.standard), strict=True
     ):

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from fairautoml.base.arrays import Array
+from fairautoml.base.limits import MIN_SHOWN
 from fairautoml.data.features import DateFeature
 from fairautoml.data.groups import UNKNOWN, Attribute
+from fairautoml.metrics.decisions import RARE_SHARE
 from fairautoml.metrics.dependence import rank_correlations
 from fairautoml.metrics.fairness import measure
 from fairautoml.metrics.groups import OVERALL
@@ -34,7 +36,11 @@ def data_facts(problem: Problem, validation: str) -> DataFacts:
         task=target.task,
         labels=target.label_names,
         validation=validation,
-        baseline_loss=baseline_loss(problem.y, target.task == "regression"),
+        baseline_loss=baseline_loss(
+            problem.y, target.task == "regression", problem.sampling.weights
+        ),
+        is_rare=target.task == "binary" and problem.sampling.mean(problem.y) < RARE_SHARE,
+        role_columns=problem.role_columns,
         groups={each.name: _group_facts(problem, each) for each in problem.attributes},
         columns=problem.columns,
         proxies=problem.proxies,
@@ -47,9 +53,9 @@ def _group_facts(problem: Problem, attribute: Attribute) -> list[GroupFacts]:
     classes = len(problem.target.labels)
 
     def facts(name: str, kind: str, is_in: Array) -> GroupFacts:
-        y, rates = problem.y[is_in], None
-        if len(y):
-            rates = (np.bincount(y, minlength=classes) / len(y)).tolist() if classes else [y.mean()]
+        y, rates, sampling = problem.y[is_in], None, problem.sampling.take(is_in)
+        if len(y) and sampling.count(len(y)) >= MIN_SHOWN:
+            rates = [sampling.mean(y == label) for label in range(classes)] or [sampling.mean(y)]
         return GroupFacts(name, kind, len(y), name in attribute.underprivileged, rates)
 
     groups = [facts(name, "group", attribute.codes == i) for i, name in enumerate(attribute.groups)]

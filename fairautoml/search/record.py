@@ -89,6 +89,8 @@ class DataFacts:
     labels: list[str]  # of two, the positive is the second
     validation: str
     baseline_loss: float
+    is_rare: bool  # whether the positive label is
+    role_columns: dict[str, str]  # those given as `--id` and `--weight`
     groups: dict[str, list[GroupFacts]]
     columns: list[ColumnUse]
     proxies: dict[str, dict[str, float]]
@@ -121,6 +123,13 @@ class RunRecord:
     @property
     def loss_name(self) -> str:
         return "RMSE" if self.data.task == "regression" else "logloss"
+
+    @property
+    def leading_metrics(self) -> tuple[str, ...]:
+        """Shown beside the loss. Where few are selected, accuracy says little."""
+        if self.options.select_rate or self.data.is_rare:
+            return "precision", "recall"
+        return ("accuracy",) if self.data.labels else ("r2",)
 
     @property
     def best_unmitigated(self) -> ModelRecord:

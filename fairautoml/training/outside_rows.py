@@ -12,8 +12,9 @@ from fairautoml.base.options import Options
 from fairautoml.data.features import Surprises, describe_surprises
 from fairautoml.data.groups import Attribute, protect_small_groups, read_attribute
 from fairautoml.data.roles import Roles
-from fairautoml.data.sampling import Sampling, read_people
+from fairautoml.data.sampling import Sampling, read_people, read_weights
 from fairautoml.data.table import Table
+from fairautoml.metrics.combinations import with_combinations
 from fairautoml.training.problem import Problem, build_problem
 from fairautoml.training.repeats import people_by
 
@@ -30,6 +31,7 @@ class OutsideRows:
 
 def read_outside_rows(roles: Roles, description: str, problem: Problem) -> OutsideRows:
     """Read before the search, so that a fault in them costs no training time."""
+    roles, notes = roles.weighed()
     target, table = problem.target, roles.table
     y = target.encode(roles.outcome)
     known = ~np.isnan(y)
@@ -37,16 +39,22 @@ def read_outside_rows(roles: Roles, description: str, problem: Problem) -> Outsi
         raise FairAutoMLError(f"No value of {quote(target.name)} is in {description}, to test on.")
     surprises = Surprises()
     X = problem.encoder.encode(table, surprises)
-    notes = describe_surprises(surprises)
+    notes += describe_surprises(surprises)
     if not known.all():
         notes.append(
             f"Left out {counted(int((~known).sum()), 'row')} with no {quote(target.name)}."
         )
     attributes = []
-    for trained, column in zip(problem.attributes, roles.sensitive, strict=True):
+    for trained, column in zip(problem.attributes, roles.sensitive, strict=False):
         found = read_attribute(column, trained.cuts, trained.is_categorical, notes)
         marked = [g for name in trained.underprivileged for g in matches(name, found.groups)]
-        attributes.append(replace(found, name=trained.name, underprivileged=tuple(marked)))
+        reference = (
+            trained.reference
+            and (matches(trained.reference, found.groups) or [trained.reference])[0]
+        )
+        attributes.append(
+            replace(found, name=trained.name, underprivileged=tuple(marked), reference=reference)
+        )
     sampling, keys = Sampling(), problem.person_columns
     if roles.person:
         sampling = read_people(roles.person)
@@ -55,15 +63,16 @@ def read_outside_rows(roles: Roles, description: str, problem: Problem) -> Outsi
     attributes, stays, pooling_notes = protect_small_groups(attributes, sampling, known)
     if not stays.any():
         raise FairAutoMLError(f"Too few rows are in {description} to test on. Add rows.")
+    sampling = sampling.weighted_by(read_weights(roles.weight)).take(stays)
+    attributes = [each.take(stays) for each in attributes]
+    if len(attributes) < len(problem.attributes):
+        attributes = with_combinations(attributes, sampling)
     return OutsideRows(
         description,
         X[stays],
         y[stays].astype(np.int64 if target.labels else float),
-        [
-            replace(a.take(stays), underprivileged=tuple(set(a.underprivileged) & set(a.groups)))
-            for a in attributes
-        ],
-        sampling.take(stays),
+        attributes,
+        sampling,
         [f"Test rows: {note}" for note in notes + pooling_notes],
     )
 

@@ -13,11 +13,13 @@ from fairautoml.base.options import Options
 from fairautoml.base.standard import Standard
 from fairautoml.data.cells import distinct
 from fairautoml.data.column_types import FEW_VALUES, type_column
-from fairautoml.data.features import Encoder, Feature, Surprises
+from fairautoml.data.features import Encoder, Feature, NumberFeature, Surprises
 from fairautoml.data.groups import Attribute, protect_small_groups, read_attributes
 from fairautoml.data.roles import Roles
-from fairautoml.data.sampling import Sampling, read_people
+from fairautoml.data.sampling import Sampling, read_people, read_weights
+from fairautoml.data.table import Table
 from fairautoml.data.target import Target, read_target
+from fairautoml.metrics.combinations import with_combinations
 from fairautoml.metrics.outcomes import Outcomes
 from fairautoml.metrics.pairs import check_judgeable
 from fairautoml.metrics.tally import Tally
@@ -46,6 +48,8 @@ class Problem:
     sampling: Sampling
     person_columns: list[str]  # those by which people were found, where no id was named
     standard: Standard
+    monotone: Array  # for each column of X: 1 or -1 if the score may move one way only, or 0
+    role_columns: dict[str, str]  # the columns given as `--id` and `--weight`
     inputs: list[str]
     columns: list[ColumnUse]
     proxies: dict[str, dict[str, float]]  # by attribute, then feature
@@ -62,6 +66,7 @@ class Problem:
 
 def build_problem(roles: Roles, options: Options, estimator_task: str | None = None) -> Problem:
     """An estimator fixes the task, "classification" or "regression", and keeps its labels."""
+    roles, weight_notes = roles.weighed()
     table = roles.table
     limits.check_shape(table.source, len(table), len(table.names))
     if not table.names:
@@ -69,23 +74,23 @@ def build_problem(roles: Roles, options: Options, estimator_task: str | None = N
             f"{table.source} has 0 feature(s) (shape=({len(table)}, 0)) while a minimum of 1 is "
             "required. Add a column beside the target, or check the file's separator."
         )
-    _check_rows(table.source, len(table))
     target, y, notes = read_target(
         roles.outcome,
         estimator_task or options.task,
         options.positive,
         as_given=bool(estimator_task),
+        favourable=options.favourable,
     )
-    notes = table.notes + notes
-    if options.cutoff is not None and target.task != "binary":
-        raise FairAutoMLError(f"--cutoff is for two classes, but the task is {target.task}.")
+    notes = table.notes + weight_notes + notes
+    _check_options_suit(options, target.task)
     known = ~np.isnan(y)
     if not known.all():
         notes.append(
             f"Left out {counted(int((~known).sum()), 'row')} with no {quote(target.name)}."
         )
         roles = roles.take(np.flatnonzero(known))
-        _check_rows(table.source, len(roles.table))
+
+    _check_rows(table.source, len(roles.table))
     y = y[known] if target.task == "regression" else y[known].astype(np.int64)
     sampling = read_people(roles.person) if roles.person else Sampling()
     problem, roles = _problem(roles, options, target, y, sampling, notes)
@@ -94,7 +99,9 @@ def build_problem(roles: Roles, options: Options, estimator_task: str | None = N
     unassigned = [name for name in table.names if name not in _assigned(roles, options)]
     candidates = replace(table, frame=roles.table.frame[unassigned])
     X, y, features = problem.X, problem.y, problem.encoder.names
-    found = find_repeats(candidates, features, X, y, not target.labels, problem.attributes)
+    found = find_repeats(
+        candidates, features, X, y, not target.labels, problem.attributes, problem.sampling.weights
+    )
     if found is None:
         return problem
     notes.append(_repeats_note(found, len(y), features))
@@ -107,7 +114,7 @@ def _problem(
     roles: Roles, options: Options, target: Target, y: Array, sampling: Sampling, notes: list[str]
 ) -> tuple[Problem, Roles]:
     """Also gives the rows that stay, and adds to `notes` if some do not."""
-    standard = options.standard(target.task)
+    standard = options.standard(target.task, target.favoured(options.favourable))
     attributes, attribute_notes = read_attributes(roles.sensitive, options)
     attributes, stays, pooling_notes = protect_small_groups(
         attributes, sampling, np.ones(len(y), bool)
@@ -117,10 +124,12 @@ def _problem(
         attributes = [each.take(stays) for each in attributes]
         notes.append(pooling_notes.pop())
     _check_learnable(target, y, sampling)
+    sampling = sampling.weighted_by(read_weights(roles.weight))
+    inspector = Inspector(y, target, roles.sensitive, attributes)
+    attributes = with_combinations(attributes, sampling) if options.intersect else attributes
     table, perfect = roles.table, Outcomes(y, y, target.label_names, None, sampling)
     for attribute in attributes:
         check_judgeable(Tally(attribute, perfect), standard, counts_small_groups=False)
-    inspector = Inspector(y, target, roles.sensitive, attributes)
     features, columns, feature_notes = _choose_features(roles, inspector, options, sampling)
     encoder = Encoder(features)
     return Problem(
@@ -134,12 +143,40 @@ def _problem(
         sampling=sampling,
         person_columns=[],
         standard=standard,
+        monotone=_monotone(options, table, encoder),
+        role_columns={
+            flag: c.name for flag, c in (("--id", roles.person), ("--weight", roles.weight)) if c
+        },
         inputs=table.names,
         columns=columns,
         proxies=inspector.strongest_proxies(),
         notes=notes + attribute_notes + pooling_notes + feature_notes,
         warnings=inspector.warnings,
     ), roles
+
+
+def _check_options_suit(options: Options, task: str) -> None:
+    if (options.cutoff is not None or options.select_rate) and task != "binary":
+        flag = "--select-rate" if options.select_rate else "--cutoff"
+        raise FairAutoMLError(f"{flag} is for two classes, but the task is {task}.")
+    if options.cutoff is not None and not 0 < options.cutoff < 1:
+        raise FairAutoMLError(f"--cutoff must be a number between 0 and 1, got {options.cutoff:g}.")
+    if options.monotone and task == "multiclass":
+        raise FairAutoMLError("--monotone is for two classes or a number, not for several classes.")
+
+
+def _monotone(options: Options, table: Table, encoder: Encoder) -> Array:
+    """A column that is no feature moves nothing, and so holds either way."""
+    ways = {table.find(name): way for name, way in options.monotone.items()}
+    signs = np.zeros(encoder.starts[-1], dtype=int)
+    for feature, start in zip(encoder.features, encoder.starts, strict=False):
+        if feature.name in ways and not isinstance(feature, NumberFeature):
+            raise FairAutoMLError(
+                f"--monotone is for numbers, but {quote(feature.name)} was read as a "
+                f"{feature.kind}. Write its values as numbers."
+            )
+        signs[start] = {"up": 1, "down": -1}.get(ways.get(feature.name, ""), 0)
+    return signs
 
 
 def _repeats_note(found: Repeats, rows: int, features: list[str]) -> str:
@@ -186,6 +223,8 @@ def _assigned(roles: Roles, options: Options) -> dict[str, str]:
         reasons[roles.table.find(options.time)] = "it orders the rows in time"
     if roles.person:
         reasons |= dict.fromkeys(matches(roles.person.name, names), "it names the person")
+    if roles.weight:
+        reasons |= dict.fromkeys(matches(roles.weight.name, names), "it holds the weights")
     if roles.outcome.cells.name in names and _is_the_target(roles):
         reasons[roles.outcome.cells.name] = "it is the target"
     sensitive = {fold(column.name) for column in roles.sensitive}

@@ -52,10 +52,11 @@ def find_repeats(
     y: Array,
     is_regression: bool,
     attributes: list[Attribute],
+    weights: Array | None,
 ) -> Repeats | None:
-    groups = [each.codes for each in attributes]
+    groups = [each.codes for each in attributes if not each.parts]
     outcome = discretize(y, 2) if is_regression else y
-    wholes = _row_codes(np.column_stack([y, *groups]), X)
+    wholes = _row_codes(np.column_stack([y, *groups, *([] if weights is None else [weights])]), X)
     copies = np.bincount(wholes)
     # No chance makes every row of many come an even number of times.
     if len(copies) >= 10 * _MIN_PEOPLE and np.gcd.reduce(copies) > 1:

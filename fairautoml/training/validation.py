@@ -27,7 +27,17 @@ def make_training(problem: Problem, mode: Mode, seed: int, deadline: float | Non
     else:
         folds = splitter.folds(mode.folds, strata)
     categories, classes = problem.encoder.category_counts, len(problem.target.labels)
-    return Training(problem.X, problem.y, categories, classes, folds, splitter, deadline=deadline)
+    return Training(
+        problem.X,
+        problem.y,
+        categories,
+        classes,
+        folds,
+        splitter,
+        problem.monotone,
+        problem.sampling.weights,
+        deadline=deadline,
+    )
 
 
 def for_screening(training: Training, mode: Mode) -> Training:

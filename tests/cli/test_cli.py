@@ -119,7 +119,7 @@ def test_only_an_earlier_run_is_overwritten_and_the_users_files_stay(cli, data):
     ("arguments", "message"),
     [
         (["--metric", "dpx"], "no metric 'dpx'"),
-        (["--metric", "glr"], "metric must be dpr, dpd, eor or eod"),
+        (["--metric", "glr"], "metric must be dpr, dpd, eor, eod, eopr"),
         (["--threshold", "80"], "--threshold must be a number from 0 to 1"),
         (["--families", "LigthGBM"], "nearest names are 'LightGBM'"),
         (["--bands", "years"], "bands must look like age=25,60"),

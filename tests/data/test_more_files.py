@@ -138,13 +138,21 @@ def test_a_bad_cell_is_named_by_its_line(cli, here, run):
     [
         (CSV + "Total,3000,7000,,,\n", "line 202, a row of totals"),
         (CSV.replace("\n", "\nz-score,years,h/week,,,\n", 1), "line 2, a row of units"),
+        (CSV.replace("\n", "\n-,-,-,,,\n", 1), "line 2, a row of units"),
+        (CSV + "Exported on Monday\n", "line 202, a row of notes"),
     ],
-    ids=["totals", "units"],
+    ids=["totals", "units", "dashes", "a footnote"],
 )
 def test_a_row_that_is_nobodys_is_skipped_by_line(cli, here, run, text, note):
     Path("a.csv").write_text(text)
     assert note in cli("predict", run, "a.csv")
     assert len(pd.read_csv("scored.csv")) == 200
+
+
+def test_a_full_stop_after_a_word_changes_nothing(here):
+    stopped = CLEAN.copy()
+    stopped.loc[::9, ["team", "sex", "hired"]] += "."
+    assert_same_problem(problem_of(stopped), problem_of(CLEAN))
 
 
 def test_a_firm_called_total_is_no_total(here):

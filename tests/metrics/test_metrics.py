@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from fairlearn import metrics as fairlearn
@@ -8,9 +10,11 @@ from sklearn import metrics as sklearn
 
 from fairautoml.base.standard import METRICS, Standard
 from fairautoml.data.groups import Attribute
+from fairautoml.data.sampling import Sampling
 from fairautoml.metrics.assessment import assess
 from fairautoml.metrics.fairness import measure
 from fairautoml.metrics.outcomes import Outcomes
+from fairautoml.metrics.scores import probabilities
 from fairautoml.metrics.tally import Tally
 from fairautoml.report import formats
 
@@ -19,6 +23,10 @@ ORACLES = {
     "dpd": fairlearn.demographic_parity_difference,
     "eor": fairlearn.equalized_odds_ratio,
     "eod": fairlearn.equalized_odds_difference,
+    "eopr": fairlearn.equal_opportunity_ratio,
+    "eopd": fairlearn.equal_opportunity_difference,
+    "fprr": fairlearn.false_positive_rate_ratio,
+    "fprd": fairlearn.false_positive_rate_difference,
 }
 seeds = st.integers(0, 10_000)
 
@@ -31,23 +39,28 @@ def standard(metric, min_group=1):
     return Standard(METRICS[metric], METRICS[metric].default_threshold, min_group)
 
 
-def fairness(metric, truth, predicted, codes, classes=2, min_group=1):
+def fairness(metric, truth, predicted, codes, classes=2, min_group=1, weights=None):
     outcomes = Outcomes(np.array(truth), np.array(predicted), [str(i) for i in range(classes)])
+    outcomes = replace(outcomes, sampling=Sampling().weighted_by(weights))
     return measure(Tally(attribute(codes), outcomes), standard(metric, min_group))
 
 
+@pytest.mark.parametrize("is_weighted", [False, True])
 @pytest.mark.parametrize("metric", ORACLES)
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(seed=seeds, groups=st.integers(2, 4), classes=st.integers(2, 3), rows=st.integers(30, 200))
-def test_classification_metrics_equal_fairlearns(metric, seed, groups, classes, rows):
+def test_classification_metrics_equal_fairlearns(metric, is_weighted, seed, groups, classes, rows):
     rng = np.random.default_rng(seed)
     codes, truth = rng.integers(groups, size=rows), rng.integers(classes, size=rows)
     predicted = np.where(rng.random(rows) < 0.3, truth, rng.integers(classes, size=rows))
     assume(len(set(zip(codes, truth, strict=True))) == groups * classes)
-    ours = fairness(metric, truth, predicted, codes, classes)
+    weights = rng.lognormal(size=rows) if is_weighted else None
+    ours = fairness(metric, truth, predicted, codes, classes, weights=weights)
     assume(ours.value is not None)
     theirs = [
-        ORACLES[metric](truth == label, predicted == label, sensitive_features=codes)
+        ORACLES[metric](
+            truth == label, predicted == label, sensitive_features=codes, sample_weight=weights
+        )
         for label in ([1] if classes == 2 else range(classes))
     ]
     assert ours.value == pytest.approx(min(theirs) if metric.endswith("r") else max(theirs))
@@ -172,3 +185,53 @@ def test_a_figure_is_never_rounded_across_the_bar():
     assert formats.against(0.7996, standard("dpr")) == "0.7996"
     assert formats.against(0.2504, standard("dpd")) == "0.2504"
     assert formats.against(0.8012, standard("dpr")) == "0.80"
+
+
+@settings(max_examples=15)
+@given(seed=seeds)
+def test_weighted_amounts_and_losses_equal_fairlearns_and_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    codes, weights, truth = np.arange(90) % 3, rng.lognormal(size=90), rng.normal(10, 2, 90)
+    predicted, sampling = truth + rng.normal(size=90) + codes, Sampling().weighted_by(weights)
+    found = assess(
+        Outcomes(truth, predicted, [], None, sampling), [attribute(codes)], standard("mpr")
+    )
+    for key, metric in (
+        ("mpr", fairlearn.mean_prediction),
+        ("glr", sklearn.root_mean_squared_error),
+    ):
+        frame = fairlearn.MetricFrame(
+            metrics=metric,
+            y_true=truth,
+            y_pred=predicted,
+            sensitive_features=codes,
+            sample_params={"sample_weight": weights},
+        )
+        assert found.attributes[0].fairness[key].value == pytest.approx(frame.ratio())
+    assert found.performance.metrics["r2"] == pytest.approx(
+        sklearn.r2_score(truth, predicted, sample_weight=weights)
+    )
+
+    has, scores = (truth > 10) * 1, predicted[:, None] - 11
+    found = assess(
+        Outcomes.of(has, scores, ["0", "1"], 0.5, sampling), [attribute(codes)], standard("dpr")
+    )
+    chances, women = probabilities(scores)[:, 1], found.attributes[0].tables[0].groups[0].figures
+    assert found.loss == pytest.approx(sklearn.log_loss(has, chances, sample_weight=weights))
+    assert found.performance.metrics["auc"] == pytest.approx(
+        sklearn.roc_auc_score(has, chances, sample_weight=weights)
+    )
+    assert women["stated"] == pytest.approx(np.average(chances[::3], weights=weights[::3]))
+    assert women["precision"] == pytest.approx(
+        sklearn.precision_score(has[::3], chances[::3] > 0.5, sample_weight=weights[::3])
+    )
+
+
+def test_uneven_weights_widen_an_interval_to_that_of_the_effective_size():
+    codes, predicted = np.repeat([0, 1], 400), np.tile([0, 0, 1, 1], 200)
+    weights = np.tile([1, 1e-9], 400)
+    weighted, halved = (
+        fairness("dpr", predicted, predicted, codes, weights=weights),
+        fairness("dpr", predicted[::2], predicted[::2], codes[::2]),
+    )
+    assert weighted.low == pytest.approx(halved.low)

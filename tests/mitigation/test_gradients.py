@@ -55,6 +55,7 @@ def test_the_corrections_cost_and_surplus(metric, classes, cutoff, shares):
         rate_segments=np.tile(np.eye(2), (len(compared), 1)),
         rate_classes=np.repeat(compared, 2),
         pairs=np.vstack([pairs_of(np.arange(2)) + 2 * n for n in range(len(compared))]),
+        weights=rng.uniform(0.5, 1.5, rows),
         rate_sizes=np.tile(np.bincount(group), len(compared)),
         cutoff=cutoff,
         shares=shares,

@@ -151,13 +151,16 @@ def test_a_moved_run_and_a_named_model_predict(cli, here, run, expected):
     assert "nearest names" in cli("export", "moved", "--model", "Linaer", status=2)
 
 
-def test_explain_adds_the_four_largest_contributions(predict, run):
-    written, _ = predict(ROWS[:20], "--explain")
-    contributions = load(run).explain(ROWS[:20]).drop(columns="(base)")
+def test_reasons_are_the_columns_that_pushed_towards_the_rows_own_label(predict, run):
+    written, _ = predict(ROWS[:60], "--explain")
+    contributions = load(run).explain(ROWS[:60]).drop(columns="(base)")
+    assert written.reason_4.isna().any()
     for row, (_, values) in zip(written.to_dict("records"), contributions.iterrows(), strict=True):
-        top = values[values.abs().nlargest(4).index]
-        assert [row[f"reason_{rank}"] for rank in range(1, 5)] == list(top.index)
-        assert [row[f"reason_{rank}_shap"] for rank in range(1, 5)] == pytest.approx(list(top))
+        pushes = values if row["prediction"] == "yes" else -values
+        top = values[pushes[pushes > 0].nlargest(4).index]
+        ranks = [rank for rank in range(1, 5) if pd.notna(row[f"reason_{rank}"])]
+        assert [row[f"reason_{rank}"] for rank in ranks] == list(top.index)
+        assert [row[f"reason_{rank}_shap"] for rank in ranks] == pytest.approx(list(top))
 
 
 def test_a_lone_number_with_two_readings_follows_training_or_is_refused(cli, here):

@@ -54,12 +54,9 @@ def test_every_variant_selects_about_as_many_as_its_twin(metric):
     assert "lifted" not in model.verdict_
 
 
-def test_the_limit_on_the_share_is_lifted_if_nothing_else_is_fair():
-    rng = np.random.default_rng(0)
-    table = scores_table(4000, gap=1.2)[["x0", "sex"]]
-    table["y"] = (3 * table.x0 > rng.logistic(size=4000)) * 1
-    table["x0"] = (table.x0 * 0.7).round().clip(-2, 1) + rng.random(4000).round(1) / 100
-    model = quick(table, "y", metric="dpd", threshold=0.2, mitigations="ScoreCorrection")
+def test_the_limit_on_the_share_is_lifted_if_nothing_else_is_fair(monkeypatch):
+    monkeypatch.setattr("fairautoml.metrics.decisions._SHARE_LEEWAY", 1e-9)
+    model = quick(hiring(4000, hours_matter=True), mitigations="SampleWeighting")
     assert model.fair_
     assert "that limit was lifted" in model.verdict_
-    assert abs(model.predict(table).mean() - 0.5) > 0.125
+    assert model.leaderboard_.selected.nunique() == 2

@@ -68,7 +68,7 @@ def check_is_header(
 
 
 def without_summary_rows(table: Table, is_first: bool) -> Table:
-    """Skip totals, and a row of units under the header, which would be scored as people."""
+    """Skip totals, footnotes and a row of units, which would be scored as people."""
     frame = table.frame
     is_labelled = np.any(
         [
@@ -82,6 +82,10 @@ def without_summary_rows(table: Table, is_first: bool) -> Table:
         for n in np.flatnonzero(is_labelled)
         if _is_total(frame, int(n), is_labelled)
     }
+    for place in range(max(len(frame) - 3, 1), len(frame)):
+        first, *others = _texts(frame.iloc[place])
+        if len(others) > 1 and not any(others) and not _NUMBER.fullmatch(first):
+            kinds.setdefault(place, "notes")
     if is_first and _starts_with_units(frame):
         kinds[0] = "units"
     for place, kind in sorted(kinds.items()):
@@ -117,4 +121,7 @@ def _starts_with_units(frame: pd.DataFrame) -> bool:
         sum(map(bool, map(_NUMBER.fullmatch, own))) > 0.8 * filled(own) for _, own in pairs
     )
     is_bracketed = bool(pairs) and all(cell[0] in "([" for cell, _ in pairs)
-    return (over_numbers > 1 or is_bracketed) and not any(cell in own for cell, own in pairs)
+    is_dashed = not pairs and set(first) <= {"", "-", "–", "—"}
+    return (over_numbers > 1 or is_bracketed or is_dashed) and not any(
+        cell in own for cell, own in pairs
+    )

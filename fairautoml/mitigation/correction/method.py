@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,10 @@ import numpy as np
 from fairautoml.base import limits
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import MODES
-from fairautoml.base.rates import CLASS_TASKS
-from fairautoml.base.standard import Standard
+from fairautoml.base.standard import Metric, Standard
 from fairautoml.metrics.decisions import decide
 from fairautoml.metrics.fairness import measure, worst_of
-from fairautoml.metrics.pairs import compare, large_groups, pairs_of
+from fairautoml.metrics.pairs import compare, compared_pairs, large_groups
 from fairautoml.metrics.performance import Ranking
 from fairautoml.metrics.scores import probabilities
 from fairautoml.metrics.tally import Tally
@@ -46,12 +44,17 @@ class SegmentModel:
 
 class ScoreCorrection:
     name = "ScoreCorrection"
-    tasks: tuple[str, ...] = CLASS_TASKS
     refits = False
+
+    def takes(self, task: str, metric: Metric) -> bool:
+        """A shift moves what people are given. It cannot make anyone's prediction less noisy."""
+        return all(rate.gives for rate in metric.rates)
 
     def obstacle(self, context: Context, leader: Twin) -> str | None:
         segments = len(fitted_segments(context, leader))
-        weights = segments * (len(context.labels) - 1)
+        weights = segments * max(1, len(context.labels) - 1)
+        if context.training.monotone.all():
+            return "every feature is monotone, so none is left from which to estimate a group"
         if not segments:
             return "no group has enough rows to be estimated"
         if segments > MAX_SEGMENTS or weights > MAX_WEIGHTS:
@@ -77,7 +80,7 @@ class ScoreCorrection:
             shift = find_shift(goal, scores, segments, truth, part.train)
             corrected[part.held] = shift.scores(scores[part.held], segments[part.held])
         # Any part's weights serve to measure the drift.
-        drift = _drift(context, goal, shift, twin, prepared)
+        drift = _drift(context, goal, shift, twin, prepared) if context.labels else None
         shift = find_shift(
             replace(goal, drift=drift), scores, segments, truth, np.arange(len(scores))
         )
@@ -85,8 +88,9 @@ class ScoreCorrection:
         predictor = Corrected(twin.fit.predictor, [each.fit.predictor for each in prepared], shift)
         of_segments = np.concatenate([each.contributions for each in prepared], axis=2)
         strength = float(np.abs(shift.scores(scores, segments) / shift.scale - scores).mean())
+        like_shipped = scores if twin.fit.like_shipped is None else twin.fit.like_shipped
         return Mitigated(
-            CrossFit(corrected, predictor, twin.fit.curve),
+            CrossFit(corrected, predictor, twin.fit.curve, shift.scores(like_shipped, segments)),
             strength,
             "Adds to the twin's score a weighted estimate, from the features, of which group each "
             f"person is in. It moves the score by {strength:.2g} on average. Each fifth of the "
@@ -103,7 +107,9 @@ class ScoreCorrection:
         now = worst_of(
             [measure(each, standard) for each in context.tallies(scores)], standard.metric
         )
-        near_parity = 0.93 if standard.metric.is_ratio else 0.05
+        near_parity = min(0.05, standard.threshold / 2)
+        if standard.metric.is_ratio:
+            near_parity = max(0.93, (1 + standard.threshold) / 2)
         goal, truth = (
             replace(_goal(context, twin), aim=0),
             context.training.y[context.training.scored],
@@ -120,6 +126,10 @@ class ScoreCorrection:
 def _fit_segment(context: Context, segment: Segment) -> SegmentModel:
     # Squared error keeps the corrected model a plain sum of trees, so SHAP values simply add.
     training = replace(context.training, y=segment.rows(context).astype(float), classes=0)
+    if training.monotone.any():
+        # Its weight may have either sign, so it must not depend on a monotone column at all.
+        blind = np.where(training.monotone, np.float32(0), training.X)
+        training = replace(training, X=blind, monotone=0 * training.monotone)
     booster = LightGBM()
     fit = booster.cross_fit(training, booster.grid(training, MODES[context.mode.segment_mode])[0])
     members = fit.predictor.member_scores(training.X[training.scored[_drift_places(context)]])
@@ -132,12 +142,14 @@ def _goal(context: Context, twin: Twin) -> Goal:
     tallies, standard = context.tallies(twin.fit.scores), context.standard
     judged, share = judged_segments(context, tallies), context.rule.share
     least, most = context.rule.share_limits(tallies[0].outcomes.share_selected)
+    weights = context.scored_sampling.weights
     spare = _SPARE_LEEWAY * (most - least) * (least > 0)
     return Goal(
         standard,
+        np.ones(len(twin.fit.scores)) if weights is None else weights,
         np.array([each.rows(context)[context.training.scored] for each in judged]),
         *_compared_rates(tallies, judged, standard),
-        cutoff=context.rule.cutoff_for(twin.fit.scores),
+        cutoff=context.cutoff(twin.fit.scores),
         shares=(share, share) if share else (least + spare, most - spare),
         aim=aim.attainable(tallies, standard),
     )
@@ -175,26 +187,26 @@ def _compared_rates(
     """
     rates: list[list[bool]] = []
     classes, sizes, pairs = [], [], []
-    for label, rate in product(tallies[0].outcomes.compared_classes, standard.metric.rates):
-        for number, tally in enumerate(tallies):
-            shares = tally.shares(rate, label)
-            groups = np.union1d(
-                large_groups(shares, standard), compare(tally, shares, standard).groups
+    for number, tally in enumerate(tallies):
+        for own in tally.rates(standard.metric.rates):
+            groups = np.union1d(large_groups(own, standard), compare(tally, own, standard).groups)
+            pairs.append(
+                len(rates) + np.searchsorted(groups, compared_pairs(tally, own, groups, standard))
             )
-            sizes += shares.sizes[groups].tolist()
-            pairs.append(len(rates) + np.searchsorted(groups, pairs_of(groups)))
             rates += [
-                [each.counts_in(number, group, rate, label) for each in segments]
-                for group in groups
+                [each.counts_in(number, g, own.rate, own.label) for each in segments]
+                for g in groups
             ]
-            classes += [label] * len(groups)
+            classes += [own.label or 0] * len(groups)
+            sizes += own.sizes[groups].tolist()
     return np.array(rates, dtype=float), np.array(classes), np.array(sizes), np.vstack(pairs)
 
 
 def _inference(
     context: Context, models: list[SegmentModel], before: Array, after: Array, contributions: Array
 ) -> Inference:
-    is_changed = context.outcomes(before).predicted != context.outcomes(after).predicted
+    old, new = (context.outcomes(scores).predicted for scores in (before, after))
+    change = old != new if context.labels else new - old
     auc: dict[str, dict[str, float | None]] = {}
     changed: dict[str, dict[str, float]] = {}
     tallies = context.tallies(before)
@@ -203,7 +215,7 @@ def _inference(
         auc[attribute.name], changed[attribute.name] = {}, {}
         for group in np.flatnonzero(tallies[number].people[:-2] >= limits.MIN_SHOWN).tolist():
             name, is_in = attribute.groups[group], attribute.codes == group
-            changed[attribute.name][name] = float(is_changed[is_in].mean())
+            changed[attribute.name][name] = context.scored_sampling.take(is_in).mean(change[is_in])
             estimate = _group_estimate(judged, models, number, group)
             auc[attribute.name][name] = (
                 None if estimate is None else Ranking.of(is_in, estimate).auc

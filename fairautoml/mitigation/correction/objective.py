@@ -44,6 +44,7 @@ class Goal:
     """What the shifted decisions must achieve."""
 
     standard: Standard
+    weights: Array  # of the rows, with a mean of 1
     membership: Array  # (segments, rows): who is in each segment
     rate_segments: Array  # (rates, segments): the segments that make up each compared rate's rows
     rate_classes: Array  # the class whose selection each rate counts
@@ -63,7 +64,9 @@ class Goal:
         is_class = decisions[:, None] == np.arange(
             decisions.max(initial=self.rate_classes.max()) + 1
         )
-        by_class = self.rate_segments @ (self.membership[:, rows] @ is_class.astype(float))
+        by_class = self.rate_segments @ (
+            self.membership[:, rows] @ (is_class * self.weights[rows, None])
+        )
         return by_class[np.arange(len(by_class)), self.rate_classes] / by_class.sum(axis=1).clip(1)
 
 
@@ -74,12 +77,13 @@ class Objective:
         self, goal: Goal, scores: Array, segments: Array, truth: Array, rows: Array
     ) -> None:
         self.goal, self.rows = goal, len(truth)
+        self.parts = (goal.weights[rows] / goal.weights[rows].sum()).astype(np.float32)  # of a mean
         self.edge = 0.0 if goal.cutoff is None else float(logit(goal.cutoff))
         relative = scores if scores.shape[1] == 1 else scores[:, 1:] - scores[:, :1]
         self.scores = np.ascontiguousarray(relative.T - self.edge, dtype=np.float32)
         self.truth = (truth == np.arange(len(self.scores) + 1)[:, None]).astype(np.float32)
         self.believed = _softmax(self.scores + self.edge)[0]
-        self.unit = max(baseline_loss(truth, is_regression=False), 1e-3)
+        self.unit = max(baseline_loss(truth, False, self.parts), 1e-3)
 
         # Variables are scaled so that the loss's curvature is near 1, as SLSQP first assumes.
         curvature = (self.believed * (1 - self.believed)).mean(axis=0).clip(1e-4) / self.unit
@@ -90,25 +94,29 @@ class Objective:
         self.scale_unit = 1 / np.sqrt((self.scores**2 * curvature).mean() + 1e-3)
         self.size = len(self.scores) * len(basis) + 1
 
-        self.membership = goal.membership[:, rows].astype(np.float32)
+        self.membership = goal.membership[:, rows] * (self.parts * self.rows)
 
         sizes = np.maximum(goal.rate_segments @ self.membership.sum(axis=1), 1)
         self.averaging = goal.rate_segments / sizes[:, None]
         self.rate_classes = np.eye(len(self.truth))[goal.rate_classes]
         self.offsets: Array | float = 0.0
-        self._set_usefulness(goal.membership.shape[1])
+        self._set_usefulness(goal.weights.sum() ** 2 / (goal.weights @ goal.weights))
 
-    def _set_usefulness(self, all_rows: int) -> None:
+    def _set_usefulness(self, all_rows: float) -> None:
         """Beating the commonest label is one more test to pass, if the twin clearly does."""
-        shares, decided = self.truth.mean(axis=1), _decide(self.scores)
+        self.weighted_truth = self.truth * self.parts
+        shares, decided = self.weighted_truth.sum(axis=1), _decide(self.scores)
         self.commonest = shares.max()
         differing = max(1 - decided[shares.argmax()].mean(), 1 / all_rows)
         self.gain_spread = aim.SPREAD * np.sqrt(differing / all_rows)
-        self.keeps_useful = self._gain(decided) > _USEFUL_TWIN * self.gain_spread
+        has_set_share = self.goal.shares[0] == self.goal.shares[1]  # then accuracy is no measure
+        self.keeps_useful = (
+            not has_set_share and self._gain(decided) > _USEFUL_TWIN * self.gain_spread
+        )
 
     def _gain(self, decided: Array) -> float:
         """Accuracy beyond that of always giving the commonest label."""
-        return np.vdot(decided, self.truth) / self.rows - self.commonest
+        return np.vdot(decided, self.weighted_truth) - self.commonest
 
     def cost(self, x: Array) -> Valued:
         return self._evaluate(x[:-1])[0]
@@ -120,7 +128,9 @@ class Objective:
     def smooth_by(self, smoothing: float) -> None:
         self.width = smoothing * max(float(self.scores.std()), 1.0)
         self._seen: dict[bytes, tuple[Valued, Valued]] = {}
-        self.share_offset = float((_decide(self.scores) - self._smoothed(1, self.scores))[1].mean())
+        self.share_offset = float(
+            (_decide(self.scores) - self._smoothed(1, self.scores))[1] @ self.parts
+        )
 
     def best_point(self) -> Array:
         """The best point met on the way: SLSQP may end on a worse one."""
@@ -130,7 +140,7 @@ class Objective:
     def allow_for_smoothing(self, x: Array) -> None:
         scale, shifted = self._shifted(x)
         rounding = _decide(shifted) - self._smoothed(scale, shifted)
-        self.offsets, self.share_offset = self._rates(rounding), float(rounding[1].mean())
+        self.offsets, self.share_offset = self._rates(rounding), float(rounding[1] @ self.parts)
 
     def _smoothed(self, scale: float, shifted: Array) -> Array:
         return _softmax(shifted / (self.width * scale))[0]
@@ -176,10 +186,10 @@ class Objective:
 
         logits = shifted + self.edge
         chances, total = _softmax(logits)
-        per_row = 1 / (self.rows * self.unit)
+        per_row = self.parts / self.unit
         row_losses = np.log(total) - np.einsum("cr,cr->r", logits, self.truth[1:])
-        cost = row_losses.sum(dtype=float) * per_row + _RIDGE * x @ x
-        gradient = by_scores(chances[1:] - self.truth[1:]) * per_row + 2 * _RIDGE * x
+        cost = (row_losses * per_row).sum(dtype=float) + _RIDGE * x @ x
+        gradient = by_scores((chances[1:] - self.truth[1:]) * per_row) + 2 * _RIDGE * x
         decision_cost, slopes = self._decision_cost(decided)
         safety, safety_slopes = self._safety(decided, self.offsets)
         self._seen[x.tobytes()] = result = (
@@ -195,12 +205,12 @@ class Objective:
         if least < most:
             # A cut-off says what each kind of error costs.
             worth = 1.0 if cutoff is None else 2 * np.array([[cutoff], [1 - cutoff]])
-            slopes = self.believed * np.float32(-_ERROR_WEIGHT * worth / (self.rows * self.unit))
+            slopes = self.believed * self.parts * np.float32(-_ERROR_WEIGHT * worth / self.unit)
             cost = float((decided * slopes).sum(dtype=float))
-        share, middle = float(decided[1].mean()) + self.share_offset, (least + most) / 2
+        share, middle = float(decided[1] @ self.parts) + self.share_offset, (least + most) / 2
         side = min(middle, 1 - middle)
         excess = (share - min(max(share, least), most)) / side
-        slopes[1] += 2 * _SHARE_WEIGHT * excess / side / self.rows
+        slopes[1] += 2 * _SHARE_WEIGHT * excess / side * self.parts
         return cost + _SHARE_WEIGHT * excess**2, slopes
 
     def _slack(self, rates: Array) -> aim.Slack:
@@ -222,7 +232,7 @@ class Objective:
         by_segment = (self.rate_classes.T * by_rate) @ self.averaging
         slopes = by_segment.astype(np.float32) @ self.membership
         if self.keeps_useful:
-            slopes += self.truth * float(weights[-1] / self.gain_spread / self.rows)
+            slopes += self.weighted_truth * float(weights[-1] / self.gain_spread)
         return safety, slopes
 
 

@@ -23,9 +23,9 @@ class Segment:
     group: int
     label: int | None
 
-    def counts_in(self, attribute: int, group: int, rate: Rate, label: int) -> bool:
+    def counts_in(self, attribute: int, group: int, rate: Rate, label: int | None) -> bool:
         """Whether its rows are among those of that group's rate of `label`."""
-        is_covered = self.label is None or rate.covers(self.label, label)
+        is_covered = self.label is None or label is None or rate.covers(self.label, label)
         return (self.attribute, self.group) == (attribute, group) and is_covered
 
     def rows(self, context: Context) -> Array:

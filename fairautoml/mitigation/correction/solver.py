@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fairautoml.base.arrays import Array
+from fairautoml.mitigation.correction.amounts import find_amount_shift
 from fairautoml.mitigation.correction.objective import TOLERANCE, Goal, Objective
 from fairautoml.model.predictors.corrected import Shift
 
@@ -22,6 +23,8 @@ _REACH = 4.0  # of each whitened weight
 
 def find_shift(goal: Goal, scores: Array, segments: Array, truth: Array, rows: Array) -> Shift:
     """Tune on `rows` alone, for the aim that all the rows warrant."""
+    if goal.standard.metric.suits("regression"):
+        return find_amount_shift(goal, scores, segments, truth, rows)
     objective = Objective(goal, scores[rows], segments[rows], truth[rows], rows)
     x, passes = np.zeros(objective.size), []
     for number in range(_PASSES):

@@ -91,7 +91,7 @@ class BoostedTrees(Predictor):
         """One booster with the trees of all the folds."""
 
     @cached_property
-    def _boosters(self) -> list[Any]:
+    def boosters(self) -> list[Any]:
         return [self._load(each) for each in self.saved]
 
     @cached_property
@@ -108,7 +108,7 @@ class BoostedTrees(Predictor):
         return type(self), (self.saved, self.centre, self.spread)
 
     def member_scores(self, X: Array) -> list[Array]:
-        parts = (self._predict(booster, X).astype(float) for booster in self._boosters)
+        parts = (self._predict(booster, X).astype(float) for booster in self.boosters)
         return [part.reshape(len(X), -1) * self.spread + self.centre for part in parts]
 
     def scores(self, X: Array) -> Array:
@@ -116,7 +116,7 @@ class BoostedTrees(Predictor):
         return total * (self.spread / len(self.saved)) + self.centre
 
     def contributions(self, X: Array) -> Array:
-        parts = [self._explain(booster, X) for booster in self._boosters]
+        parts = [self._explain(booster, X) for booster in self.boosters]
         mean = np.mean(parts, axis=0, dtype=float) * self.spread
         values = mean.reshape(len(X), -1, X.shape[1] + 1).transpose(0, 2, 1)
         values[:, -1] += self.centre

@@ -36,6 +36,11 @@ class Corrected(Predictor):
         segments = np.hstack([segment.scores(X) for segment in self.segments])
         return self.shift.scores(self.base.scores(X), segments)
 
+    def member_scores(self, X: Array) -> list[Array]:
+        parts = [each.member_scores(X) for each in (self.base, *self.segments)]
+        folds = ([own[n % len(own)] for own in parts] for n in range(max(map(len, parts))))
+        return [self.shift.scores(base, np.hstack(segments)) for base, *segments in folds]
+
     def contributions(self, X: Array) -> Array:
         segments = np.concatenate([segment.contributions(X) for segment in self.segments], axis=2)
         return self.shift.contributions(self.base.contributions(X), segments)

@@ -13,7 +13,7 @@ from fairautoml.model.predictors.base import Predictor, Spec, Store
 
 treelite = import_learner("treelite")
 
-_SMOOTHING = 0.002  # a pure leaf must not claim certainty
+SMOOTHING = 0.002  # a pure leaf must not claim certainty
 
 
 def shares_to_scores(shares: Array) -> Array:
@@ -21,7 +21,7 @@ def shares_to_scores(shares: Array) -> Array:
     classes = shares.shape[1]
     if classes == 1:
         return shares
-    smoothed = shares * (1 - _SMOOTHING) + _SMOOTHING / classes
+    smoothed = shares * (1 - SMOOTHING) + SMOOTHING / classes
     return logit(smoothed[:, 1:]) if classes == 2 else np.log(smoothed)
 
 
@@ -40,7 +40,7 @@ class Forest(Predictor):
     spread: float
 
     @cached_property
-    def _trees(self) -> Any:
+    def trees(self) -> Any:
         return treelite.Model.deserialize_bytes(self.saved)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -56,14 +56,14 @@ class Forest(Predictor):
 
     def scores(self, X: Array) -> Array:
         shares = treelite.gtil.predict(
-            self._trees, fill_blanks(X, self.fill).astype(float), nthread=1
+            self.trees, fill_blanks(X, self.fill).astype(float), nthread=1
         )
         return self._scores(self._widened(shares.reshape(len(X), -1)))
 
     def contributions(self, X: Array) -> Array:
         import shap  # slow to import, and not needed to predict
 
-        trees = [self._plain_tree(number) for number in range(self._trees.num_tree)]
+        trees = [self._plain_tree(number) for number in range(self.trees.num_tree)]
         explainer = shap.TreeExplainer({"trees": trees})
         values = explainer.shap_values(
             fill_blanks(X, self.fill).astype(float), check_additivity=False
@@ -83,7 +83,7 @@ class Forest(Predictor):
         return np.concatenate([values * stretch[:, None], bases], axis=1)
 
     def _plain_tree(self, number: int) -> dict[str, Array]:
-        field = self._trees.get_tree_accessor(number).get_field
+        field = self.trees.get_tree_accessor(number).get_field
         left, values = field("cleft"), field("leaf_value")[:, None]
         if len(vectors := field("leaf_vector")):
             places = field("leaf_vector_begin").astype(int)[:, None] + np.arange(len(self.classes))
@@ -94,7 +94,7 @@ class Forest(Predictor):
             "children_default": left,
             "features": field("split_index"),
             "thresholds": field("threshold"),
-            "values": values / self._trees.num_tree,
+            "values": values / self.trees.num_tree,
             "node_sample_weight": field("sum_hess"),
         }
 

@@ -32,7 +32,7 @@ class XGBoostTrees(BoostedTrees):
         return booster.predict(rows, pred_contribs=True)
 
     def _join(self) -> bytes:
-        folds = [json.loads(booster.save_raw("json")) for booster in self._boosters]
+        folds = [json.loads(booster.save_raw("json")) for booster in self.boosters]
         first, *others = (each["learner"]["gradient_booster"]["model"] for each in folds)
         for other in others:
             done = len(first["trees"])
@@ -46,5 +46,5 @@ class XGBoostTrees(BoostedTrees):
     def _surplus(self) -> Array:
         # Each fold has an intercept outside its trees, and the joined booster keeps only one.
         row = np.zeros((1, self._joined.num_features()), dtype=np.float32)
-        apart = np.sum([self._predict(each, row) for each in self._boosters], axis=0, dtype=float)
+        apart = np.sum([self._predict(each, row) for each in self.boosters], axis=0, dtype=float)
         return self._predict(self._joined, row) - apart

@@ -39,7 +39,8 @@ def rows_and_people(assessment: Assessment, noun: str) -> str:
 
 def stated(fairness: Fairness, standard: Standard) -> str:
     if fairness.value is None:
-        return f"undefined, as {'nobody is selected' if fairness.gap else 'no rate can be judged'}"
+        why = "nobody is selected" if standard.metric.suits("binary") else "a mean is not positive"
+        return f"undefined, as {why if fairness.gap else 'no rate can be judged'}"
     value = formats.against(fairness.value, standard)
     return f"{value} (95% interval {formats.interval(fairness, standard)})"
 
@@ -53,7 +54,7 @@ def fairness_findings(
         findings.append(_attribute_finding(attribute, standard, labels))
         for group, standing in attribute.standings.items():
             earlier = before.attributes[place] if before else None
-            findings.append(_underprivileged_finding(group, standing, attribute, earlier))
+            findings.append(_underprivileged_finding(group, standing, attribute, earlier, standard))
     hidden = [each for a in assessment.attributes for each in _hidden_gaps(a, standard, labels)]
     if hidden:
         findings.append(Finding("Other gaps", f"Outside the usual bar: {'; '.join(hidden)}.", True))
@@ -81,16 +82,25 @@ def _attribute_finding(
     attribute: AttributeFigures, standard: Standard, labels: list[str]
 ) -> Finding:
     fairness = attribute.fairness[standard.metric.key]
+    parity = 1 if standard.metric.is_ratio else 0
     outcome = "meets" if fairness.status.meets else "misses"
     text = (
         f"The {standard.metric.name} is {stated(fairness, standard)}, which {outcome} the bar of "
         f"{standard.bar}."
     )
+    if attribute.reference:
+        sides = ", and only a gap against a group counts" * (standard.favourable is not None)
+        text += f" Each group is compared with {quote(attribute.reference)}{sides}."
     if fairness.gap:
         table = attribute.table(fairness.gap.label)
         if len(labels) > 2:
             text += f" The gap is widest for the class {quote(table.label)}."
         text += "".join(_rates(table, rate) for rate in standard.metric.rates)
+    if (gap := fairness.gap) and standard.favourable is not None and fairness.value != parity:
+        label = None if gap.label is None else labels.index(gap.label)
+        if len(labels) <= 2 or label == standard.favourable:
+            worse, better = (gap.lowest, gap.highest)[:: standard.direction(gap.rate, label)]
+            text += f" {quote(worse)} is worse off than {quote(better)}."
     return Finding(attribute.name, text, caution=not fairness.status.meets)
 
 
@@ -114,7 +124,11 @@ def _group_rate(row: GroupRow, rate: Rate) -> str:
 
 
 def _underprivileged_finding(
-    group: str, standing: Standing | None, now: AttributeFigures, before: AttributeFigures | None
+    group: str,
+    standing: Standing | None,
+    now: AttributeFigures,
+    before: AttributeFigures | None,
+    standard: Standard,
 ) -> Finding:
     topic = f"{group} (underprivileged)"
     if standing is None:
@@ -127,7 +141,8 @@ def _underprivileged_finding(
     text += "."
     if is_best_served := (earlier or standing).is_best_served:
         text += f" {'Before mitigation it was' if earlier else 'It is'} the best-served group"
-        text += f", if {quote(standing.label)} is wanted." if standing.rate == SELECTION else "."
+        is_assumed = standing.rate == SELECTION and standard.favourable is None
+        text += f", if {quote(standing.label)} is wanted." if is_assumed else "."
     elif standing.rate == TRUE_POSITIVE:
         text += _false_positives(group, now.table(standing.label))
     return Finding(topic, text, caution=is_best_served)
@@ -156,7 +171,7 @@ def _hidden_gaps(attribute: AttributeFigures, standard: Standard, labels: list[s
     others = [
         (METRICS[key].name, METRICS[key], fairness)
         for key, fairness in attribute.fairness.items()
-        if key in METRICS and key != standard.metric.key
+        if key in METRICS and METRICS[key].is_usual and key != standard.metric.key
     ]
     if attribute.other_label_parity:
         name = f"parity ratio of the other label, {quote(labels[0])},"
@@ -166,5 +181,5 @@ def _hidden_gaps(attribute: AttributeFigures, standard: Standard, labels: list[s
         f"{formats.against(fairness.value, standard.for_metric(metric))} "
         f"(bar: {standard.for_metric(metric).bar})"
         for name, metric, fairness in others
-        if fairness.gap and not fairness.status.meets
+        if fairness.value is not None and not fairness.status.meets
     ]

@@ -24,7 +24,8 @@ def with_caveats(
 
 
 def _caveats(assessment: Assessment, standard: Standard) -> Iterator[str]:
-    if (combined := assessment.failing_combination) and combined.gap:
+    is_judged = any(each.parts for each in assessment.attributes) and not assessment.status.meets
+    if (combined := assessment.failing_combination) and combined.gap and not is_judged:
         yield (
             f"a combination of groups misses the bar ({formats.against(combined.value, standard)}, "
             f"between {combined.gap.lowest} and {combined.gap.highest})"

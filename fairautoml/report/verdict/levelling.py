@@ -21,7 +21,9 @@ def levelling_down(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> Ite
             continue
         # Beyond two classes no label is the wanted one, so being served well means being right.
         rate, is_multiclass = old.gap.rate, len(run.data.labels) > 2
-        key, direction = ("accuracy", 1) if is_multiclass else (rate.key, rate.direction)
+        key, direction = (
+            ("accuracy", 1) if is_multiclass else (rate.key, run.standard.direction(rate, 1))
+        )
         figures = {
             name: [
                 each.table(old.gap.label).group(name).figures.get(key) or 0
@@ -44,6 +46,6 @@ def levelling_down(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> Ite
                 f"The gap closed mainly by serving {now.name} = {quote(loser)} worse: its {of} "
                 f"went from {changes[0]}, and that of {quote(other)} from {changes[1]}."
             )
-            if rate == SELECTION and not is_multiclass:
+            if rate == SELECTION and not is_multiclass and run.standard.favourable is None:
                 text += " That takes the label to be one that people want."
             yield Finding("Levelling down", text, True)

@@ -1,9 +1,10 @@
 """The verdict on predictions from any model."""
 
-from fairautoml.base.names import listed, quote
+from fairautoml.base.names import listed, quote, quoted
 from fairautoml.base.standard import Standard
 from fairautoml.base.status import Status
 from fairautoml.metrics.assessment import Assessment
+from fairautoml.metrics.periods import Period
 from fairautoml.report import formats
 from fairautoml.report.verdict.findings import Finding, Verdict, fairness_findings, rows_and_people
 from fairautoml.report.verdict.headline import scope_of, with_caveats
@@ -16,6 +17,7 @@ def judge_audit(
     cutoff: float | None,
     blanks: dict[str, dict[str, int]],
     as_refusals: Assessment | None,
+    periods: list[Period],
 ) -> Verdict:
     """`as_refusals` is of all the rows, with each blank decision taken as a refusal."""
     status = Status.worst(assessment.statuses(standard, as_refusals))
@@ -33,6 +35,10 @@ def judge_audit(
         _blanks(blanks, as_refusals, standard),
         *fairness_findings(assessment, standard, labels),
     ]
+    if missed := [p.name for p in periods if any(f.clearly_misses(standard) for f in p.fairness)]:
+        findings.append(
+            Finding("By period", f"It clearly misses the bar in {quoted(missed, 12)}.", True)
+        )
     headline = with_caveats(f"These predictions are {headline}", status, assessment, standard)
     return Verdict(status, headline, [each for each in findings if each])
 

@@ -1,6 +1,7 @@
 """The verdict on one model of a run."""
 
 from fairautoml.base.names import listed, quote, quoted
+from fairautoml.base.rates import RMSE
 from fairautoml.base.status import Status
 from fairautoml.report import formats
 from fairautoml.report.verdict.findings import Finding, Verdict, fairness_findings, rows_and_people
@@ -31,6 +32,7 @@ def judge(run: RunRecord, model: ModelRecord) -> Verdict:
         _borderline(run) if status is Status.BORDERLINE and is_best else None,
         _passed_over(run, model) if is_best else None,
         _share_lifted(run, model, twin) if twin else None,
+        _share_missed(run, model),
         *(trend_finding(run, each) for each in run.trends if is_best),
         _inference(run, model),
         *(levelling_down(run, model, twin) if twin else []),
@@ -83,7 +85,10 @@ def _model_finding(run: RunRecord, model: ModelRecord) -> Finding:
         )
     text += f". Its {run.loss_name} is {formats.plus_or_minus(model.loss, figures.loss_margin)}"
     if data.labels:
-        text += f" and its accuracy {formats.percent(figures.performance.metrics['accuracy'])}"
+        for name in run.leading_metrics:
+            text += f", its {name} {formats.percent(figures.performance.metrics[name])}"
+    if run.options.select_rate:
+        text += f", selecting {formats.percent(figures.share_selected)}"
     return Finding("Model", f"{text}, on {rows_and_people(figures, 'held-out row')}.")
 
 
@@ -102,8 +107,9 @@ def _price(run: RunRecord, model: ModelRecord) -> Finding | None:
     if plain.loss:
         text += f" ({model.loss / plain.loss - 1:+.1%})"
     if run.data.labels:
-        before, after = (each.assessment.performance.metrics["accuracy"] for each in (plain, model))
-        text += f" and accuracy goes from {formats.percent(before)} to {formats.percent(after)}"
+        name = run.leading_metrics[0]
+        before, after = (each.assessment.performance.metrics[name] for each in (plain, model))
+        text += f" and {name} goes from {formats.percent(before)} to {formats.percent(after)}"
     if model.cutoff is not None:
         shares = " to ".join(formats.percent(m.assessment.share_selected) for m in (plain, model))
         text += f". The share given {quote(run.data.labels[1])} goes from {shares}"
@@ -146,15 +152,27 @@ def _share_lifted(run: RunRecord, model: ModelRecord, twin: ModelRecord) -> Find
     return Finding("Share selected", text, True)
 
 
+def _share_missed(run: RunRecord, model: ModelRecord) -> Finding | None:
+    asked, found = run.options.select_rate, model.assessment.share_selected
+    if not asked or abs(found - asked) < 0.1 * min(asked, 1 - asked):
+        return None
+    text = (
+        f"It selects {formats.percent(found)}, not {formats.percent(asked)}: it gives many people "
+        "one score, and no cut-off parts them."
+    )
+    return Finding("Share selected", text, True)
+
+
 def _inference(run: RunRecord, model: ModelRecord) -> Finding | None:
     if model.inference is None:
         return None
+    said = "probabilities" if run.data.labels else "predictions"
     others = [each for each in run.models if each.inference is None]
     other = lowest_loss(each for each in others if each.status.clears)
     borderline = lowest_loss(each for each in others if each.status.meets)
     text = (
         f"The score correction infers {quoted(run.data.groups)} from proxies, chiefly "
-        f"{quoted(list(model.inference.features)[:2])}, and its probabilities are no longer "
+        f"{quoted(list(model.inference.features)[:2])}, and its {said} are no longer "
         "calibrated within groups. "
     )
     if other:
@@ -177,7 +195,7 @@ def _no_fair_model(run: RunRecord) -> list[Finding]:
         findings.append(Finding("Closest", text))
     groups = [g for each in run.data.groups.values() for g in each if g.kind == "group"]
     wanted = min((g for g in groups if g.rows >= run.standard.min_group), key=lambda g: g.rows)
-    if not run.data.labels:  # more rows help where the errors are largest
+    if RMSE in run.standard.metric.rates:  # more rows help where the errors are largest
         gaps = [
             each.gap
             for each in run.model(run.best).assessment.by_attribute(run.standard)

@@ -30,7 +30,9 @@ class Training:
     classes: int  # 0 for a regression
     folds: list[Fold]
     splitter: Splitter
-    weights: Array | None = None  # a row of weight 0 is not fitted on
+    monotone: Array  # for each column: 1 or -1 if the score may move one way only, or 0
+    survey: Array | None = None  # the user's weights, which count in every fit and figure
+    tilt: Array | None = None  # a mitigation's weights; a row of weight 0 is not fitted on
     deadline: float | None = None  # by the wall clock, which workers on other hosts share
 
     @property
@@ -79,14 +81,24 @@ class Training:
         centre, spread = self.centre_and_spread
         return scores * spread + centre
 
+    @cached_property
+    def weights(self) -> Array | None:
+        if self.survey is None or self.tilt is None:
+            return self.tilt if self.survey is None else self.survey
+        both = self.survey * self.tilt
+        return both / both[both > 0].mean()
+
     def kept(self, rows: Array) -> Array:
-        return rows if self.weights is None else rows[self.weights[rows] > 0]
+        return rows if self.tilt is None else rows[self.tilt[rows] > 0]
 
     def weights_of(self, rows: Array) -> Array | None:
         return None if self.weights is None else self.weights[rows]
 
-    def weighted(self, weights: Array) -> "Training":
-        return replace(self, weights=weights / weights[weights > 0].mean())
+    def survey_of(self, rows: Array) -> Array | None:
+        return None if self.survey is None else self.survey[rows]
+
+    def tilted(self, weights: Array) -> "Training":
+        return replace(self, tilt=weights / weights[weights > 0].mean())
 
     def sample(self, rows: Array, most: int) -> Array:
         return self.splitter.sample(rows, most)
@@ -100,7 +112,7 @@ class Training:
         return self.sample(rows, _CURVE_ROWS)
 
     def loss(self, rows: Array, scores: Array) -> float:
-        return loss(self.y[rows], scores, self.is_regression)
+        return loss(self.y[rows], scores, self.is_regression, self.survey_of(rows))
 
     @property
     def is_late(self) -> bool:
@@ -124,6 +136,8 @@ class CrossFit:
     scores: Array  # for `Training.scored`, each from a model that was not fitted on that row
     predictor: Predictor  # the model that ships
     curve: LearningCurve
+    # For the same rows, where what ships is not the folds' models: scores spread as its will be.
+    like_shipped: Array | None = None
 
 
 class Family(Protocol):

@@ -56,7 +56,7 @@ def boost(
     watched = [np.concatenate([seen, folds[0].held]), *(fold.held for fold in folds[1:])]
     growers = [start(training.kept(f.train), rows) for f, rows in zip(folds, watched, strict=True)]
     truth, weights = training.y[scored], training.weights_of(scored)
-    if weights is not None and not weights.any():
+    if training.tilt is None or weights is None or not weights.any():
         weights = None
     # Weights make the held-out loss noisier, so a small gain means less.
     least_gain = _GAIN * params["learning_rate"] * (1 if weights is None else 4)

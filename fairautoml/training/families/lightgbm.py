@@ -47,6 +47,8 @@ class LightGBM:
 def _native(training: Training, params: Params) -> Params:
     objective = {0: "regression", 2: "binary"}.get(training.classes, "multiclass")
     native = {name: params[name] for name in params.keys() - {"max_rounds", "column_share"}}
+    if training.monotone.any():
+        native["monotone_constraints"] = training.monotone.tolist()
     return native | {
         "objective": objective,
         "num_class": training.outputs,

@@ -60,12 +60,19 @@ def _fit(training: Training, rows: Array, terms: Terms, params: Params) -> Linea
     design -= means
     design /= spreads
     labels, weights = training.response[rows], training.weights_of(rows)
-    if training.is_regression:
-        ridge = Ridge(alpha=params["penalty"] / 4).fit(design, labels, weights)
-        coefficients = ridge.coef_[:, None] * training.centre_and_spread[1]
-        intercept = training.unscaled(np.array([ridge.intercept_]))
-    else:
-        coefficients, intercept = _logistic(design, labels, weights, training.classes, params)
+    ways = np.append(training.monotone[terms.number_columns], np.zeros(len(terms.indicator_codes)))
+    while True:
+        if training.is_regression:
+            ridge = Ridge(alpha=params["penalty"] / 4).fit(design, labels, weights)
+            coefficients = ridge.coef_[:, None] * training.centre_and_spread[1]
+            intercept = training.unscaled(np.array([ridge.intercept_]))
+        else:
+            coefficients, intercept = _logistic(design, labels, weights, training.classes, params)
+        # A term that would move the wrong way is held at 0, and the others are fitted again.
+        coefficients[~design.any(axis=0)] = 0
+        if not (is_wrong := coefficients[:, 0] * ways < 0).any():
+            break
+        design[:, is_wrong] = 0
     return Linear(terms, means, coefficients / spreads[:, None], intercept)
 
 

@@ -22,4 +22,5 @@ def cross_fit_and_refit(training: Training, fit: Callable[[Array], Predictor]) -
     scores, seen = np.vstack(held_scores), training.curve_sample(training.fitted)
     training_loss = training.loss(seen, predictor.scores(training.X[seen]))
     curve = LearningCurve("", [1], [training_loss], [training.loss(training.scored, scores)])
-    return CrossFit(scores, predictor, curve)
+    # These families learn too little of any one row for its own score to stand out.
+    return CrossFit(scores, predictor, curve, predictor.scores(training.X[training.scored]))

@@ -24,6 +24,7 @@ def fit_tree(
     classes = np.arange(training.classes)
     X = fill_blanks(training.X[np.append(rows, np.full(len(classes), rows[0]))], fill)
     y, weights = np.append(training.response[rows], classes), np.append(weights, 0 * classes)
+    tree.monotonic_cst = training.monotone if training.monotone.any() else None
     return tree.fit(X, y, weights, check_input=False)
 
 

@@ -32,6 +32,8 @@ def _native(training: Training, params: Params) -> Params:
     native["objective"] = objectives.get(training.classes, "multi:softprob")
     if training.classes > 2:
         native["num_class"] = training.classes
+    if training.monotone.any():
+        native["monotone_constraints"] = tuple(training.monotone.tolist())
     return native | {
         "colsample_bytree": params["column_share"],
         "seed": training.seed,
