@@ -8,7 +8,7 @@ from typing import Any
 class Mode:
     name: str
     folds: int
-    holdout_rows: int  # past these, one held-out part gives figures that are tight enough
+    row_scale: float  # stretches the sizes at which folds get fewer and fits are sampled
     unscreened_rows: int  # up to these, settings are compared on all the folds
     screening_rows: int
     grid_share: float  # of each family's settings, likeliest first
@@ -20,7 +20,7 @@ class Mode:
     tree_leaves: int
     mitigations: tuple[str, ...]
     tries: int  # strengths at which a refit is tried
-    tunes_losers: bool  # whether a fair variant that cannot win is still tuned to the aim
+    tunes_losers: bool  # whether a variant that cannot win is still fitted in full, and tuned
     segment_mode: str  # the mode whose booster estimates the correction's segments
     explained_rows: int
 
@@ -31,9 +31,9 @@ _NAMES = ("basic", "intermediate", "advanced")
 _TABLE: dict[str, tuple[Any, ...]] = {
     "name": _NAMES,
     "folds": (5, 5, 10),
-    "holdout_rows": (100_000, 200_000, 300_000),
+    "row_scale": (1, 3, 8),
     "unscreened_rows": (5000, 20_000, 45_000),
-    "screening_rows": (40_000, 80_000, 120_000),
+    "screening_rows": (8000, 40_000, 120_000),
     "grid_share": (0.34, 0.64, 1),
     "finalists": (1, 2, 3),
     "slowness": (1, 2.5, 5),

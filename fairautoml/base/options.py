@@ -145,7 +145,7 @@ class Options:
     )
     families: tuple[str, ...] = _search(
         (),
-        "Some of Linear, DecisionTree, RandomForest, ExtraTrees, XGBoost, LightGBM.",
+        "Some of Linear, DecisionTree, RandomForest, ExtraTrees, XGBoost, LightGBM, Blend.",
         list[str],
         parsers.words,
         "NAMES",

@@ -1,5 +1,6 @@
 """Cells as dates. pandas parses them, and the whole column settles the order of day and month."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -43,7 +44,10 @@ _SECOND = np.timedelta64(1, "s")
 
 def holds_dates(column: Column) -> bool:
     texts = pd.Series(map(as_text, distinct(column.cells.dropna().iloc[:2000])[1]), dtype=object)
-    written, _ = _split(texts[~texts.str.lower().isin(NUMERIC_BLANKS)])
+    texts = texts[[each.lower() not in NUMERIC_BLANKS for each in texts]]
+    if sum(bool(re.search(r"\d\d", each)) and len(each) > 5 for each in texts) <= 0.8 * len(texts):
+        return False
+    written, _ = _split(texts)
     days = _tidied(written)
     is_date = ~np.isnat(_plain_days(days, written)) | days.str.fullmatch(_YEAR_LAST)
     return bool(is_date.sum() > 0.8 * len(is_date))

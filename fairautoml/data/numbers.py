@@ -25,7 +25,7 @@ _REWRITES = (
 
 
 # A word after a number. Not k, which multiplies it, nor the ending of 1st or 2nd.
-_UNIT = r"^(?P<number>[^\pL]*\d)\s*(?P<unit>[\pL°µ][\pL°/ .²³]{0,15}[23]?)$"
+_UNIT = r"^(?P<number>[-+\d.,]*\d)\s*(?P<unit>[A-Za-z°µ]\D{0,15}[23]?)$"
 _NOT_UNITS = ("k", "st", "nd", "rd", "th", "e", "e2", "e3")
 
 
@@ -97,7 +97,7 @@ def _without_unit(texts: pa.Array, unit: str | None) -> tuple[pa.Array, str]:
     if unit == "":
         return texts, unit
     numbers, written = pc.extract_regex(texts, _UNIT).flatten()
-    units = pc.replace_substring_regex(pc.utf8_lower(written), r"(\pL\pL)s\.?$|\.$", r"\1")
+    units = pc.replace_substring_regex(pc.utf8_lower(written), r"([a-z]{2})s\.?$|\.$", r"\1")
     if unit is None:
         found = pc.unique(units.drop_null()).to_pylist()
         has_plain = pc.any(pc.match_substring_regex(texts, r"^[\d.,+-]*\d$")).as_py()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.limits import MIN_SHOWN
@@ -52,20 +51,25 @@ def summarize(contributions: Array, X: Array, encoder: Encoder, labels: list[str
 def _dependence(
     feature: Feature, encoded: Array, values: Array
 ) -> tuple[list[float] | list[str], list[float], list[float]]:
-    is_category = isinstance(feature, CategoryFeature)
-    rows = pd.DataFrame({"x": encoded.astype(float), "y": values}).dropna()
-    bands = rows.groupby(rows.x.to_numpy() if is_category else _bands(rows.x.to_numpy()))
-    shown = bands.mean().assign(spread=bands.y.std(ddof=0))[bands.size() >= MIN_SHOWN]
+    is_known = ~np.isnan(encoded)
+    encoded, values = encoded[is_known].astype(float), values[is_known]
+    bands = encoded.astype(int) if isinstance(feature, CategoryFeature) else _bands(encoded)
+    counts = np.bincount(bands)
+    shown = np.flatnonzero(counts >= MIN_SHOWN)
+    centres, means, squares = (
+        np.bincount(bands, each)[shown] / counts[shown] for each in (encoded, values, values**2)
+    )
+    order: Array = np.arange(len(shown))
     x: list[float] | list[str]
     if isinstance(feature, CategoryFeature):
-        shown = shown.iloc[:_MAX_BINS].sort_values("y")
+        order = np.argsort(means[:_MAX_BINS])
         names = [level or "(blank)" for level in feature.levels] + ["(other)"]
-        x = [names[int(code)] for code in shown.x]
+        x = [names[code] for code in shown[order]]
     elif isinstance(feature, NumberFeature):
-        x = rounded(shown.x.to_numpy() * feature.spread + feature.centre, 6)
+        x = rounded(centres * feature.spread + feature.centre, 6)
     else:
-        x = [str(np.datetime64(round(day + feature.centre), "D")) for day in shown.x]
-    return x, rounded(shown.y.to_numpy()), rounded(shown.spread.to_numpy())
+        x = [str(np.datetime64(round(day + feature.centre), "D")) for day in centres]
+    return x, rounded(means[order]), rounded(np.sqrt((squares - means**2).clip(0))[order])
 
 
 def _bands(x: Array) -> Array:

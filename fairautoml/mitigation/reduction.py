@@ -43,7 +43,7 @@ class Reduction(RefittingMitigation):
         direction = _direction(context, twin, groups, is_parity)
 
         def cross_fit(labels: Array, weights: Array) -> CrossFit:
-            return twin.family.cross_fit(replace(training, y=labels).tilted(weights), twin.params)
+            return twin.refitted(replace(training, y=labels).tilted(weights))
 
         def fit(strength: float) -> CrossFit:
             grid = pd.DataFrame({0: strength * direction})

@@ -1,7 +1,8 @@
 """Mitigations that refit the model, and the search for how strongly to apply them.
 
-A pilot finds the strength once, with the leading family on a part of the table. Each family then
-starts from there, and moves on while it is not yet fair, or while a move could change the winner.
+A pilot finds the strength once, by quick fits of the leading family. A variant that cannot win gets
+one quick fit at that strength. Any other is fitted in full, and moves on while it is not yet fair,
+or while a move could change the winner.
 """
 
 import math
@@ -18,15 +19,17 @@ from fairautoml.base.rates import TASKS
 from fairautoml.base.standard import Metric
 from fairautoml.metrics.fairness import measure, overall_status
 from fairautoml.mitigation import aim
-from fairautoml.mitigation.base import Job, Mitigated, Twin
+from fairautoml.mitigation.base import Job, Mitigated, Rivals, Twin
 from fairautoml.training.context import Context
 from fairautoml.training.families.base import CrossFit
 
 _TOO_SAFE = 0.7  # past the aim: a weaker setting would do, at less loss
 _PILOT_TRIES = 3
+_LEAST_GAIN = 0.1  # in safety, from a greater strength
+
 _MAX_TRIES = 7
 _GAIN_WORTH_A_FIT = 0.003
-_PATH_STEPS = (0.25, 0.5, 0.75, 1.0, 1.5)
+_PATH_STEPS = (0.4, 0.8, 1.4)
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Pilot:
     plan: Any
     strength: float
     reached: bool
+    is_fair: bool
+
     rank: tuple[float, ...]
 
 
@@ -85,14 +90,22 @@ class RefittingMitigation(ABC):
     def preparations(self, context: Context, leader: Twin) -> list[Job]:
         return [partial(self._pilot, leader=leader, variant=each) for each in self.variants]
 
-    def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
-        pilot = min(prepared, key=lambda each: each.rank)
+    def apply(self, context: Context, twin: Twin, prepared: list[Any], rivals: Rivals) -> Mitigated:
+        pilot, to_beat = min(prepared, key=lambda each: each.rank), rivals.to_beat
+        own = context.training.loss(context.training.scored, twin.fit.scores)
+        # The best twin's variant shows what fairness costs without the correction.
+        has_hope = pilot.is_fair or (rivals.price is None and math.isinf(rivals.best))
+        is_full = context.mode.tunes_losers or (has_hope and rivals.could_be_beaten_by(own))
+        if not is_full:
+            context, twin = replace(context, training=context.quick), twin.lighter()
 
         def is_worth_a_try(last: Trial, expected_loss: float, tried: int) -> bool:
             could_win = last.is_fair and expected_loss < to_beat * (1 - _GAIN_WORTH_A_FIT)
-            is_short = not (last.reached if context.mode.tunes_losers else last.is_fair)
+            is_short = not (
+                last.reached if context.mode.tunes_losers or math.isinf(to_beat) else last.is_fair
+            )
             could_do_better = is_short and (pilot.reached or math.isinf(to_beat))
-            return tried < context.mode.tries and (could_win or could_do_better)
+            return is_full and tried < context.mode.tries and (could_win or could_do_better)
 
         trials = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
         found = min(trials, key=lambda each: each.rank)
@@ -100,30 +113,32 @@ class RefittingMitigation(ABC):
             found.fit,
             found.strength,
             *self.describe(context, pilot.plan, found.strength),
+            params=None if is_full or not found.strength else twin.params,
             is_held_back=not all(each.keeps_share for each in trials),
         )
 
     def cost_path(self, context: Context, twin: Twin, prepared: list[Any]) -> list[Array]:
         pilot = min(prepared, key=lambda each: each.rank)
+        if twin.family is None:
+            return []
         refit = self.refit(context, twin, pilot.plan)
         strengths = {min(step * pilot.strength, self.max_strength) for step in _PATH_STEPS}
         return [refit(strength).scores for strength in sorted(strengths)]
 
     def _pilot(self, context: Context, leader: Twin, variant: str) -> Pilot:
         plan = self.plan(context, variant)
-        if context.pilot is not context.training:
-            context = replace(context, training=context.pilot)
-            leader = replace(leader, fit=leader.family.cross_fit(context.training, leader.params))
+        context, leader = replace(context, training=context.quick), leader.lighter()
+        leader = replace(leader, fit=leader.refitted(context.training))
         trials = self._search(
             context,
             leader,
             plan,
             self.first_strength,
-            lambda last, loss, tried: tried <= _PILOT_TRIES,
+            lambda last, loss, tried: tried < _PILOT_TRIES,
         )
         found = min(trials, key=lambda each: each.rank)
         found = found if found.strength else trials[-2]  # the weakest, if all were too strong
-        return Pilot(plan, found.strength, found.reached, found.rank)
+        return Pilot(plan, found.strength, found.reached, found.is_fair, found.rank)
 
     def _search(
         self,
@@ -150,7 +165,10 @@ class RefittingMitigation(ABC):
             expected = start.loss + (trial.loss - start.loss) * (strength / trial.strength) ** 2
             is_new = all(abs(strength / each.strength - 1) > 0.02 for each in trials)
             has_none = not any(each.keeps_share for each in trials)
-            if not is_new or not (has_none or is_worth_a_try(trial, expected, tried)):
+            is_stuck = (
+                tried > 1 and strong is None and trial.surplus < trials[-2].surplus + _LEAST_GAIN
+            )
+            if not is_new or is_stuck or not (has_none or is_worth_a_try(trial, expected, tried)):
                 break
         return trials if any(each.keeps_share for each in trials) else [*trials, start]
 

@@ -34,7 +34,7 @@ class SampleWeighting(RefittingMitigation):
                 own = weights if training.survey is None else weights * training.survey
                 totals = np.bincount(training.y, own)[training.y]
                 weights *= np.bincount(training.y, training.survey)[training.y] / totals
-            return twin.family.cross_fit(training.tilted(weights), twin.params)
+            return twin.refitted(training.tilted(weights))
 
         return fit
 

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
-from plotly.io.json import to_json_plotly
 
 from fairautoml.base.names import shortened
 from fairautoml.metrics.curves import Series
@@ -64,8 +64,9 @@ class Chart:
 
     @property
     def json(self) -> Markup:
-        """Safe inside a script element: plotly's encoder escapes <, > and /."""
-        return Markup(to_json_plotly({"data": self.traces, "layout": self.layout}, engine="json"))
+        """Safe inside a script element."""
+        spec = {"data": self.traces, "layout": self.layout}
+        return htmlsafe_json_dumps(spec, separators=(",", ":"), allow_nan=False)
 
 
 def text(words: str, most: int = 200) -> str:

@@ -8,7 +8,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.metrics.assessment import assess
 from fairautoml.metrics.importance import summarize
 from fairautoml.mitigation import aim
-from fairautoml.mitigation.base import Mitigation, Twin
+from fairautoml.mitigation.base import Mitigation, Rivals, Twin
 from fairautoml.model.predictors.base import Predictor
 from fairautoml.search.record import Absence, ModelRecord
 from fairautoml.training.context import Context
@@ -39,6 +39,8 @@ def fit_family(
         if tried and trial.is_late:
             break
         started = time.perf_counter()
+        if family.is_screened_lightly and trial is not context.training:
+            params = family.lighter(params)
         fit = family.cross_fit(replace(trial, deadline=None) if tried else trial, params)
         tried.append(
             (trial.loss(trial.scored, fit.scores), number, fit, time.perf_counter() - started)
@@ -55,11 +57,15 @@ def fit_family(
             started = time.perf_counter()
             fit = family.cross_fit(context.training, params)
             seconds = time.perf_counter() - started
-        twin = Twin(family, params, fit, fit.predictor.contributions(context.explained))
-        candidate = _candidate(
-            context, f"{family.name}_{number}", twin, fit, twin.contributions, seconds
+        twin = Twin(
+            family,
+            params,
+            fit,
+            fit.predictor.contributions(context.explained),
+            context.member_scores(fit),
         )
-        candidates.append(replace(candidate, as_twin=twin))
+        name, how = f"{family.name}_{number}", shipping(family, context.training)
+        candidates.append(unmitigated(context, name, family.name, how, twin, seconds))
     dropped = [
         Absence(
             f"{family.name}_{number}",
@@ -71,33 +77,52 @@ def fit_family(
     return candidates, dropped
 
 
+def unmitigated(
+    context: Context, name: str, family: str, how: str, twin: Twin, seconds: float
+) -> Candidate:
+    identity = {"name": name, "family": family, "params": twin.params, "shipping": how}
+    return replace(
+        _candidate(context, twin.fit, twin.contributions, seconds=seconds, **identity), as_twin=twin
+    )
+
+
 def mitigate(
     context: Context,
     mitigation: Mitigation,
-    name: str,
+    of: ModelRecord,
     twin: Twin,
     prepared: list[Any],
-    to_beat: float,
+    rivals: Rivals,
 ) -> Candidate:
     started = time.perf_counter()
-    made = mitigation.apply(context, twin, prepared, to_beat)
-    seconds = time.perf_counter() - started
+    made = mitigation.apply(context, twin, prepared, rivals)
+    seconds, how = time.perf_counter() - started, of.shipping
+    if made.params is not None:
+        how = (
+            f"It could not win, so it got one quick fit, on {context.quick.size:,} rows at a time, "
+            "and was scored on the same held-out rows as the others. To fit it in full, name only "
+            "its family and its mitigation, or use --mode intermediate."
+        )
     contributions = made.contributions
     if contributions is None:
         contributions = made.fit.predictor.contributions(context.explained)
     candidate = _candidate(
-        context, variant_name(name, mitigation), twin, made.fit, contributions, seconds
-    )
-    record = replace(
-        candidate.record,
+        context,
+        made.fit,
+        contributions,
+        name=variant_name(of.name, mitigation),
+        family=of.family,
+        params=made.params or twin.params,
+        shipping=how,
+        seconds=seconds,
         mitigation=mitigation.name,
-        twin=name,
+        twin=of.name,
         strength=made.strength,
         description=made.description,
         details=made.details,
         inference=made.inference,
     )
-    return replace(candidate, record=record, is_held_back=made.is_held_back)
+    return replace(candidate, is_held_back=made.is_held_back)
 
 
 def at_strength_zero(twin: Candidate, mitigation: Mitigation) -> Candidate:
@@ -119,15 +144,11 @@ def variant_name(twin: str, mitigation: Mitigation) -> str:
 
 
 def _candidate(
-    context: Context, name: str, twin: Twin, fit: CrossFit, contributions: Array, seconds: float
+    context: Context, fit: CrossFit, contributions: Array, **described: Any
 ) -> Candidate:
     assessment = assess(context.outcomes(fit.scores), context.scored_attributes, context.standard)
     record = ModelRecord(
-        name=name,
-        family=twin.family.name,
-        params=twin.params,
-        shipping=shipping(twin.family, context.training),
-        seconds=seconds,
+        **described,
         cutoff=context.shipped_cutoff(fit),
         assessment=assessment,
         statuses=assessment.statuses(context.standard),

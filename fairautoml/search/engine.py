@@ -20,6 +20,7 @@ from fairautoml.model.model import in_threads
 from fairautoml.model.model_file import library_versions
 from fairautoml.model.predictors.base import Predictor
 from fairautoml.search import overview
+from fairautoml.search.blending import BLEND
 from fairautoml.search.candidates import Candidate
 from fairautoml.search.choice import choose
 from fairautoml.search.record import CostCurve, ModelRecord, RunRecord
@@ -32,7 +33,7 @@ from fairautoml.training.families.registry import FAMILIES
 from fairautoml.training.outside_rows import OutsideRows
 from fairautoml.training.problem import Problem
 
-_BEST_EXPLAINED_ROWS = 400
+_BEST_EXPLAINED_ROWS = 300
 
 
 def train(
@@ -43,11 +44,11 @@ def train(
     test: OutsideRows | None = None,
 ) -> tuple[RunRecord, dict[str, Predictor]]:
     """`started` is the wall-clock time from which the time limit counts."""
-    families, mitigations = _families(options), _mitigations(problem, options)
+    (families, blends), mitigations = _families(options), _mitigations(problem, options)
     context = _context(problem, options, started)
     with start_workers(context, options.jobs, options.scheduler) as workers:
         search = Search(context, options, workers, progress)
-        search.run(families, mitigations)
+        search.run(families, blends, mitigations)
         candidates = {each.record.name: each for each in search.candidates}
         best = candidates[choose([each.record for each in search.candidates], options).name]
         importance, cost_curve = _study(
@@ -110,9 +111,11 @@ def _tested(
     return {n: tested(r) if n == best or r.status.meets else r for n, r in records.items()}
 
 
-def _families(options: Options) -> list[Family]:
-    asked = {resolve(name, list(FAMILIES), "family") for name in options.families}
-    return [family for name, family in FAMILIES.items() if name in asked or not asked]
+def _families(options: Options) -> tuple[list[Family], bool]:
+    """And whether to blend them. The blend alone needs them all."""
+    asked = {resolve(name, [*FAMILIES, BLEND], "family") for name in options.families}
+    families = [family for name, family in FAMILIES.items() if name in asked or asked <= {BLEND}]
+    return families, BLEND in asked or not asked
 
 
 def _mitigations(problem: Problem, options: Options) -> list[Mitigation]:
@@ -140,7 +143,7 @@ def _context(problem: Problem, options: Options, started: float) -> Context:
     return Context(
         training=training,
         screening=validation.for_screening(training, mode),
-        pilot=validation.for_pilots(training),
+        quick=validation.for_quick_fits(training),
         encoder=problem.encoder,
         attributes=problem.attributes,
         sampling=problem.sampling,
@@ -174,5 +177,7 @@ def _study(
 
 
 def _explain(context: Context, predictor: Predictor) -> Importance:
-    rows = context.training.rows_of_different_people(_BEST_EXPLAINED_ROWS)
+    rows = context.training.rows_of_different_people(
+        max(_BEST_EXPLAINED_ROWS, len(context.explained))
+    )
     return summarize(predictor.contributions(rows), rows, context.encoder, context.labels)

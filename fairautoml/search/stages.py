@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 from fairautoml.base.atomic import stop_if_interrupted
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.options import Options
-from fairautoml.mitigation.base import Job, Mitigation, Twin
+from fairautoml.mitigation.base import Job, Mitigation, Rivals, Twin
+from fairautoml.search.blending import BLEND, blend
 from fairautoml.search.candidates import (
     Candidate,
     at_strength_zero,
@@ -18,8 +19,8 @@ from fairautoml.search.candidates import (
     mitigate,
     variant_name,
 )
-from fairautoml.search.choice import is_preferred
-from fairautoml.search.record import Absence
+from fairautoml.search.choice import choose, is_preferred
+from fairautoml.search.record import Absence, ModelRecord
 from fairautoml.search.workers import Unfinished, Workers, attempt
 from fairautoml.training.context import Context
 from fairautoml.training.families.base import Family
@@ -30,19 +31,19 @@ Progress = Callable[[float, str], None]
 
 @dataclass(frozen=True)
 class Variant:
-    twin_name: str
+    of: ModelRecord
     twin: Twin
     mitigation: Mitigation
 
     @property
     def name(self) -> str:
-        return variant_name(self.twin_name, self.mitigation)
+        return variant_name(self.of.name, self.mitigation)
 
     def make(
-        self, context: Context, prepared: list[Any], to_beat: float, keeps_share: bool
+        self, context: Context, prepared: list[Any], rivals: Rivals, keeps_share: bool
     ) -> Candidate:
         context = replace(context, rule=replace(context.rule, keeps_share=keeps_share))
-        return mitigate(context, self.mitigation, self.twin_name, self.twin, prepared, to_beat)
+        return mitigate(context, self.mitigation, self.of, self.twin, prepared, rivals)
 
 
 class Search:
@@ -52,30 +53,42 @@ class Search:
         self._options, self.is_share_lifted = options, False
         self.context, self._workers, self._progress = context, workers, progress
         self._done = 0.0
+        self._leaders: dict[str, Variant] = {}  # by mitigation
         self.candidates: list[Candidate] = []
         self.absent: list[Absence] = []
         self.prepared: dict[str, list[Any]] = {}  # by mitigation
 
-    def run(self, families: list[Family], mitigations: list[Mitigation]) -> None:
-        twins = self._fit_families(families, share=0.35 if mitigations else 0.95)
-        needy = [
-            (each.record.name, each.as_twin)
-            for each in twins
-            if each.as_twin and not each.reached_aim
-        ]
-        self.candidates += [
-            at_strength_zero(t, m) for t in twins if t.reached_aim for m in mitigations
-        ]
-        if not needy:
-            return
-        usable = self._prepare(mitigations, needy[0][1])
-        variants = [Variant(name, twin, each) for name, twin in needy for each in usable]
-        cheap = [each for each in variants if not each.mitigation.refits]
-        self.candidates += self._mitigate(cheap, "Correcting scores", 0.1)
-        costly = [each for each in variants if each.mitigation.refits]
-        self.candidates += self._mitigate(costly, "Refitting with mitigation", 0.35)
+    def run(self, families: list[Family], blends: bool, mitigations: list[Mitigation]) -> None:
+        twins = self._fit_families(families, share=0.4 if mitigations else 0.9)
+        twins = sorted(twins + (self._blend() if blends else []), key=lambda each: each.record.loss)
+        variants = []
+        for twin, mitigation in product(twins, mitigations):
+            if twin.as_twin is None or (mitigation.refits and twin.as_twin.family is None):
+                continue
+            if twin.reached_aim:
+                self.candidates.append(at_strength_zero(twin, mitigation))
+            else:
+                variants.append(Variant(twin.record, twin.as_twin, mitigation))
+        variants = self._prepare(variants)
+        # The likeliest winners go first, so that the others know what they would have to beat.
+        for refits, stage in ((False, "Correcting scores"), (True, "Refitting with mitigation")):
+            own = [each for each in variants if each.mitigation.refits == refits]
+            for is_first in (True, False):
+                wave = [each for each in own if (each.of is own[0].of) == is_first]
+                self.candidates += self._mitigate(wave, stage, 0.1)
         if not self._has_passing(self.candidates):
             self._lift_share(variants)
+
+    def _blend(self) -> list[Candidate]:
+        parts = {each.record.name: each.as_twin for each in self.candidates if each.as_twin}
+        result = Unfinished("skipped", "it needs two models or more")
+        if len(parts) > 1:
+            (result,) = self.run_jobs([partial(blend, twins=parts)], "Blending", 0.02)
+        if isinstance(result, Unfinished):
+            self.absent.append(Absence(BLEND, result.kind, result.reason))
+            return []
+        self.candidates.append(result)
+        return [result]
 
     def _has_passing(self, candidates: list[Candidate]) -> bool:
         return any(each.record.status.passes(self._options.strict) for each in candidates)
@@ -103,7 +116,7 @@ class Search:
         return results
 
     def _fit_families(self, families: list[Family], share: float) -> list[Candidate]:
-        """Returns each family's best, lowest loss first."""
+        """Returns each family's best."""
         jobs: list[Job] = [partial(fit_family, family=family) for family in families]
         results = self.run_jobs(jobs, "Fitting model families", share)
         if all(isinstance(result, Unfinished) for result in results):
@@ -122,7 +135,7 @@ class Search:
                 f"Every model family failed. {families[0].name}: {results[0].reason}. "
                 "Check the columns for unusual values."
             )
-        return sorted(twins, key=lambda each: each.record.loss)
+        return twins
 
     def _fit_one_late(self, families: list[Family], results: list[Any]) -> None:
         """However short the time limit, a run ends with a model."""
@@ -134,9 +147,13 @@ class Search:
                 if not isinstance(results[place], Unfinished):
                     return
 
-    def _prepare(self, mitigations: list[Mitigation], leader: Twin) -> list[Mitigation]:
+    def _prepare(self, variants: list[Variant]) -> list[Variant]:
+        """Returns those that can be made. `variants` are in the order of their twins' losses."""
         planned: dict[str, list[Job]] = {}
-        for mitigation in mitigations:
+        for variant in variants:
+            self._leaders.setdefault(variant.mitigation.name, variant)
+        for variant in self._leaders.values():
+            mitigation, leader = variant.mitigation, variant.twin
             if obstacle := mitigation.obstacle(self.context, leader):
                 self.absent.append(Absence(mitigation.name, "skipped", obstacle))
             else:
@@ -151,12 +168,25 @@ class Search:
                 self.absent.append(Absence(name, unfinished.kind, unfinished.reason))
             else:
                 self.prepared[name] = prepared
-        return [mitigation for mitigation in mitigations if mitigation.name in self.prepared]
+        return [each for each in variants if each.mitigation.name in self.prepared]
+
+    def _price(self, variant: Variant) -> float | None:
+        leader = self._leaders[variant.mitigation.name]
+        if variant is leader:
+            return None
+        made = [each.record for each in self.candidates if each.record.name == leader.name]
+        if made and (
+            is_preferred(made[0].status, self._options)
+            or (made[0].status.meets and not variant.mitigation.refits)
+        ):
+            return made[0].loss - leader.of.loss
+        return math.inf
 
     def _mitigate(
         self, variants: list[Variant], stage: str, share: float, keeps_share: bool = True
     ) -> list[Candidate]:
         records = [each.record for each in self.candidates]
+        best = choose(records, self._options)
         to_beat = min(
             (each.loss for each in records if is_preferred(each.status, self._options)),
             default=math.inf,
@@ -165,7 +195,9 @@ class Search:
             partial(
                 each.make,
                 prepared=self.prepared[each.mitigation.name],
-                to_beat=to_beat,
+                rivals=Rivals(
+                    to_beat, best.loss if best.status.meets else math.inf, self._price(each)
+                ),
                 keeps_share=keeps_share,
             )
             for each in variants

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 import joblib
+import sklearn
 from threadpoolctl import threadpool_limits
 
 from fairautoml.base.errors import FairAutoMLError
@@ -32,7 +33,9 @@ def attempt(job: Job, context: Context) -> Any:
     """The job's result, or why there is none."""
     try:
         context.training.check_time()
-        return job(context)
+        # Our own matrices and settings need no checking, which would take longer than a small fit.
+        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+            return job(context)
     except TimeUp:
         return Unfinished("skipped", "the time limit came first")
     except Exception as error:  # a learner's fault, of whatever type, costs that candidate alone

@@ -23,8 +23,8 @@ _NEAR_ROWS = 2000
 @dataclass(frozen=True)
 class Context:
     training: Training
-    screening: Training  # cheaper stand-ins, for comparing settings and for finding strengths
-    pilot: Training
+    screening: Training  # cheaper stand-ins, for comparing settings and for quick fits
+    quick: Training
     encoder: Encoder
     attributes: list[Attribute]
     sampling: Sampling
@@ -33,6 +33,13 @@ class Context:
     rule: Rule
     mode: Mode
     explained: Array  # the rows of the matrix on which SHAP runs
+
+    def member_scores(self, fit: CrossFit) -> list[Array]:
+        """Each fold's model on the probe, which only a correction of decisions needs."""
+        training = self.training
+        if len(training.folds) == 1 or not (self.attributes and self.labels):
+            return [fit.scores[training.probe]]
+        return fit.predictor.member_scores(training.X[training.scored[training.probe]])
 
     def cutoff(self, scores: Array) -> float | None:
         return self.rule.cutoff_for(scores, self.scored_sampling.weights)
@@ -43,7 +50,7 @@ class Context:
         The mean of the folds' models is less noisy than each of them, so it puts fewer rows in
         the tails. How many fewer is measured on the rows near the cut-off.
         """
-        scores = fit.scores if fit.like_shipped is None else fit.like_shipped
+        scores = fit.scores_as_shipped
         cutoff = self.cutoff(scores)
         if self.rule.share is None or cutoff is None or len(self.training.folds) == 1:
             return cutoff

@@ -50,12 +50,6 @@ class Splitter:
         chosen = self.sample(people, max(1, most * len(people) // len(rows)))
         return rows[np.isin(self.people[rows], chosen)]
 
-    def fitted_on_part(self, fold: Fold, most: int, most_held: int) -> Fold:
-        """Fitted on some of the fold's training rows, and scored on any other people."""
-        train = self.whole_people(fold.train, most)
-        others = np.flatnonzero(~np.isin(self.people, self.people[train]))
-        return Fold(train, self.whole_people(others, most_held))
-
     def bags(self, rows: Array, most: int, count: int) -> Iterator[Array]:
         """For each tree of a forest, how often each row of the table was drawn.
 

@@ -53,6 +53,7 @@ def expected(run):
 
 def test_the_output_is_the_input_plus_predictions(predict, expected, monkeypatch):
     monkeypatch.setattr(delimited, "_CHUNK_CELLS", 100)
+    monkeypatch.setattr(delimited, "_FEWEST_CHUNK_ROWS", 1)
     written, _ = predict(ROWS)
     pd.testing.assert_frame_equal(written[ROWS.columns], ROWS)
     assert list(written.columns[-3:]) == ["prediction", "probability_no", "probability_yes"]

@@ -119,7 +119,7 @@ def test_no_split_parts_a_persons_rows():
     people = np.random.default_rng(0).permutation(np.repeat(np.arange(100), 4))
     splitter, rows = Splitter(0, people), np.arange(400)
     folds = splitter.folds(5, [people % 2])
-    for fold in [*folds, *splitter.parts(rows, 5), splitter.fitted_on_part(folds[0], 100, 400)]:
+    for fold in [*folds, *splitter.parts(rows, 5)]:
         assert len(fold.held)
         assert not set(people[fold.train]) & set(people[fold.held])
     for drawn in splitter.bags(rows, 1000, 3):

@@ -9,8 +9,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -27,6 +25,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "gb1
 _ODDS = {"cp1252": 2}  # a few accents fit several, and this is by far the commonest
 _BLOCK_BYTES = 1 << 21
 _CHUNK_CELLS = 1 << 19
+_FEWEST_CHUNK_ROWS = 2500  # each chunk has a cost for each column too
 
 
 def read_delimited(path: Path, whole: bool, encoding: str | None) -> Iterator[Table]:
@@ -52,7 +51,7 @@ def read_delimited(path: Path, whole: bool, encoding: str | None) -> Iterator[Ta
         )
         rows = _rows(reader, position, header, path, notes)
         notation = None
-        while chunk := list(islice(rows, max(1, _CHUNK_CELLS // len(names)))):
+        while chunk := list(islice(rows, max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // len(names)))):
             frame = _frame(chunk, names)
             notation = notation or Notation(file_decimal_mark(frame), delimiter, row_word="line")
             yield Table(frame, str(path), notation, notes)
@@ -60,7 +59,11 @@ def read_delimited(path: Path, whole: bool, encoding: str | None) -> Iterator[Ta
 
 def _encoding(sample: bytes) -> str:
     # Only the cells with other letters than ASCII tell, and the rest would drown them out.
-    cells = () if sample.isascii() else dict.fromkeys(re.split(rb"[,;\t\r\n]", sample))
+    if sample.isascii():
+        return "utf-8"
+    import chardet
+
+    cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", sample))
     telling = b" ".join(cell for cell in cells if not cell.isascii())
     guesses = chardet.detect_all(telling, True, include_encodings=_ENCODINGS, compat_names=False)
     best = max(guesses, key=lambda each: each["confidence"] * _ODDS.get(each["encoding"] or "", 1))
@@ -98,6 +101,11 @@ def _delimiter(head: list[str]) -> str:
     # The later lines, because a title above the header has no separators to go by.
     lines = [line for line in head if line.strip()]
     sample = lines[-max(2, min(30, 20_000 // len(lines[-1]))) :] if lines else []
+    present = [mark for mark in ",;\t|" if any(mark in line for line in sample)]
+    if len(present) == 1 and all(present[0] in line for line in sample):
+        return present[0]
+    import clevercsv  # slow to import
+
     dialect = clevercsv.Detector().detect("".join(sample), delimiters=[",", ";", "\t", "|"])
     return (dialect and dialect.delimiter) or ","
 

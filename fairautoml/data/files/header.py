@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
@@ -82,8 +82,9 @@ def without_summary_rows(table: Table, is_first: bool) -> Table:
         for n in np.flatnonzero(is_labelled)
         if _is_total(frame, int(n), is_labelled)
     }
-    for place in range(max(len(frame) - 3, 1), len(frame)):
-        first, *others = _texts(frame.iloc[place])
+    start = max(len(frame) - 3, 1)
+    for place, cells in enumerate(frame.iloc[start:].to_numpy(dtype=object), start):
+        first, *others = _texts(cells)
         if len(others) > 1 and not any(others) and not _NUMBER.fullmatch(first):
             kinds.setdefault(place, "notes")
     if is_first and _starts_with_units(frame):
@@ -95,7 +96,7 @@ def without_summary_rows(table: Table, is_first: bool) -> Table:
     return replace(table, frame=frame.drop(index=frame.index[list(kinds)])) if kinds else table
 
 
-def _texts(cells: pd.Series) -> list[str]:
+def _texts(cells: Iterable[object]) -> list[str]:
     return [str(cell).strip() for cell in cells]
 
 

@@ -12,8 +12,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from fairautoml.base.atomic import replacing
 from fairautoml.base.errors import FairAutoMLError
@@ -110,6 +108,8 @@ def _parquet_cells(cells: pd.Series) -> pa.Array:
 
 
 def _write_workbook(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
+    import xlsxwriter  # slow to import
+
     settings = {
         "constant_memory": True,
         "strings_to_formulas": False,
@@ -121,7 +121,9 @@ def _write_workbook(path: Path, chunks: Iterable[pd.DataFrame]) -> None:
     try:
         with xlsxwriter.Workbook(packed, settings) as workbook:
             _fill_sheet(workbook, chunks)
-    except FileCreateError as error:  # it holds the error from its temporary files
+    except (
+        xlsxwriter.exceptions.FileCreateError
+    ) as error:  # it holds the error from its temporary files
         raise error.args[0] from error
     path.write_bytes(packed.getbuffer())
 

@@ -17,10 +17,11 @@ from fairautoml.metrics.performance import Ranking
 from fairautoml.metrics.scores import probabilities
 from fairautoml.metrics.tally import Tally
 from fairautoml.mitigation import aim
-from fairautoml.mitigation.base import Inference, Job, Mitigated, Twin
+from fairautoml.mitigation.base import Inference, Job, Mitigated, Rivals, Twin
 from fairautoml.mitigation.correction.objective import Goal
 from fairautoml.mitigation.correction.segments import Segment, fitted_segments, judged_segments
 from fairautoml.mitigation.correction.solver import find_shift
+from fairautoml.model.predictors.base import fold_by_fold
 from fairautoml.model.predictors.corrected import Corrected, Shift
 from fairautoml.training.context import Context
 from fairautoml.training.families.base import CrossFit
@@ -28,9 +29,11 @@ from fairautoml.training.families.lightgbm import LightGBM
 
 MAX_SEGMENTS = 40
 MAX_WEIGHTS = 200
-_TUNING_PARTS = 5
-_DRIFT_ROWS = 16_000
-_PATH_POINTS = 7
+_TUNING_PARTS, _QUICK_PARTS = 4, 2
+_QUICK_VALUES = (
+    30_000  # rows × outputs on which a loser's weights, or a step of the path, are tuned
+)
+_PATH_POINTS = 5
 _SPARE_LEEWAY = 0.08  # of the range of shares, at each end: new rows will select a little otherwise
 
 
@@ -39,7 +42,7 @@ class SegmentModel:
     segment: Segment
     fit: CrossFit
     contributions: Array
-    member_scores: Array  # (folds, rows, 1): every fold's model on the rows that measure drift
+    members: list[Array]  # each fold's scores on `Training.probe`
 
 
 class ScoreCorrection:
@@ -69,31 +72,45 @@ class ScoreCorrection:
             partial(_fit_segment, segment=segment) for segment in fitted_segments(context, leader)
         ]
 
-    def apply(self, context: Context, twin: Twin, prepared: list[Any], to_beat: float) -> Mitigated:
+    def apply(self, context: Context, twin: Twin, prepared: list[Any], rivals: Rivals) -> Mitigated:
         scores, segments = twin.fit.scores, np.hstack([each.fit.scores for each in prepared])
         truth = context.training.y[context.training.scored]
         goal = _goal(context, twin)
+        training = context.training
+        is_full = context.mode.tunes_losers or rivals.could_be_beaten_by(
+            training.loss(training.scored, scores)
+        )
+
+        def tuned(goal: Goal, rows: Array) -> Shift:
+            training.check_time()
+            if is_full:
+                return find_shift(goal, scores, segments, truth, rows)
+            rows = training.sample(rows, _QUICK_VALUES // training.outputs)
+            return find_shift(goal, scores, segments, truth, rows, passes=2)
+
         # Each part is corrected with weights tuned on the others, so the figures stay held out.
-        corrected = np.empty_like(scores)
-        for part in context.training.splitter.parts(context.training.scored, _TUNING_PARTS):
-            context.training.check_time()
-            shift = find_shift(goal, scores, segments, truth, part.train)
+        corrected, parts = np.empty_like(scores), _TUNING_PARTS if is_full else _QUICK_PARTS
+        for part in training.splitter.parts(training.scored, parts):
+            shift = tuned(goal, part.train)
             corrected[part.held] = shift.scores(scores[part.held], segments[part.held])
         # Any part's weights serve to measure the drift.
         drift = _drift(context, goal, shift, twin, prepared) if context.labels else None
-        shift = find_shift(
-            replace(goal, drift=drift), scores, segments, truth, np.arange(len(scores))
-        )
+        shift = tuned(replace(goal, drift=drift), np.arange(len(scores)))
 
         predictor = Corrected(twin.fit.predictor, [each.fit.predictor for each in prepared], shift)
         of_segments = np.concatenate([each.contributions for each in prepared], axis=2)
         strength = float(np.abs(shift.scores(scores, segments) / shift.scale - scores).mean())
-        like_shipped = scores if twin.fit.like_shipped is None else twin.fit.like_shipped
+
         return Mitigated(
-            CrossFit(corrected, predictor, twin.fit.curve, shift.scores(like_shipped, segments)),
+            CrossFit(
+                corrected,
+                predictor,
+                twin.fit.curve,
+                shift.scores(twin.fit.scores_as_shipped, segments),
+            ),
             strength,
             "Adds to the twin's score a weighted estimate, from the features, of which group each "
-            f"person is in. It moves the score by {strength:.2g} on average. Each fifth of the "
+            f"person is in. It moves the score by {strength:.2g} on average. Each part of the "
             "rows was scored with weights tuned on the others; those that ship were tuned on all.",
             {"segments": len(prepared), "scale": shift.scale},
             shift.contributions(twin.contributions, of_segments),
@@ -114,11 +131,16 @@ class ScoreCorrection:
             replace(_goal(context, twin), aim=0),
             context.training.y[context.training.scored],
         )
-        path = []
+        path, rows = (
+            [],
+            context.training.sample(
+                np.arange(len(scores)), _QUICK_VALUES // 3 // context.training.outputs
+            ),
+        )
         for bar in np.linspace(now or 0, near_parity, _PATH_POINTS + 1)[1:]:
             context.training.check_time()
             step = replace(goal, standard=replace(standard, threshold=float(bar)))
-            shift = find_shift(step, scores, segments, truth, np.arange(len(scores)))
+            shift = find_shift(step, scores, segments, truth, rows, passes=1)
             path.append(shift.scores(scores, segments))
         return path
 
@@ -132,9 +154,8 @@ def _fit_segment(context: Context, segment: Segment) -> SegmentModel:
         training = replace(training, X=blind, monotone=0 * training.monotone)
     booster = LightGBM()
     fit = booster.cross_fit(training, booster.grid(training, MODES[context.mode.segment_mode])[0])
-    members = fit.predictor.member_scores(training.X[training.scored[_drift_places(context)]])
     return SegmentModel(
-        segment, fit, fit.predictor.contributions(context.explained), np.array(members)
+        segment, fit, fit.predictor.contributions(context.explained), context.member_scores(fit)
     )
 
 
@@ -163,19 +184,13 @@ def _drift(
     Held-out scores come from single models, whose noise evens the groups out a little. The mean
     that ships has less noise, and would fall short of its figures unless tuned for this.
     """
-    places, training = _drift_places(context), context.training
-    segments = np.concatenate([each.member_scores for each in models], axis=2)
-    bases = np.array(twin.fit.predictor.member_scores(training.X[training.scored[places]]))
+    folds = fold_by_fold([twin.members, *(each.members for each in models)])
+    members = [shift.scores(base, np.hstack(estimates)) for base, *estimates in folds]
 
-    def rates(base: Array, estimates: Array) -> Array:
-        return goal.rates(decide(probabilities(shift.scores(base, estimates)), goal.cutoff), places)
+    def rates(scores: Array) -> Array:
+        return goal.rates(decide(probabilities(scores), goal.cutoff), context.training.probe)
 
-    singly = [rates(bases[fold % len(bases)], each) for fold, each in enumerate(segments)]
-    return rates(bases.mean(axis=0), segments.mean(axis=0)) - np.mean(singly, axis=0)
-
-
-def _drift_places(context: Context) -> Array:
-    return context.training.sample(np.arange(len(context.training.scored)), _DRIFT_ROWS)
+    return rates(np.mean(members, axis=0)) - np.mean([rates(each) for each in members], axis=0)
 
 
 def _compared_rates(

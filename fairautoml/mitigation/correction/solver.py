@@ -21,23 +21,25 @@ _SCALES = (0.6, 1.2)  # a shifted score is overconfident, so it may be scaled do
 _REACH = 4.0  # of each whitened weight
 
 
-def find_shift(goal: Goal, scores: Array, segments: Array, truth: Array, rows: Array) -> Shift:
+def find_shift(
+    goal: Goal, scores: Array, segments: Array, truth: Array, rows: Array, passes: int = _PASSES
+) -> Shift:
     """Tune on `rows` alone, for the aim that all the rows warrant."""
     if goal.standard.metric.suits("regression"):
         return find_amount_shift(goal, scores, segments, truth, rows)
     objective = Objective(goal, scores[rows], segments[rows], truth[rows], rows)
-    x, passes = np.zeros(objective.size), []
-    for number in range(_PASSES):
+    x, found = np.zeros(objective.size), []
+    for number in range(passes):
         objective.smooth_by(_SMOOTHING * _NARROWING**number / len(truth) ** (1 / 3))
         if number:
             # Smoothing moves the rates a little. Later passes allow for how much it did.
             objective.allow_for_smoothing(x)
         x = _minimize(objective, x)
         merit, error = objective.judge_sharply(x)
-        passes.append((merit, number, x))
+        found.append((merit, number, x))
         if error < TOLERANCE:
             break
-    return objective.shift(min(passes)[2])
+    return objective.shift(min(found)[2])
 
 
 def _minimize(objective: Objective, x: Array) -> Array:

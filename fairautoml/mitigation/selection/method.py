@@ -56,7 +56,7 @@ class MCSelection(RefittingMitigation):
         def fit(strength: float) -> CrossFit:
             is_kept = np.zeros(len(plan.order))
             is_kept[_kept(plan, strength)] = 1
-            return twin.family.cross_fit(context.training.tilted(is_kept), twin.params)
+            return twin.refitted(context.training.tilted(is_kept))
 
         return fit
 

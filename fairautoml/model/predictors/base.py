@@ -1,6 +1,7 @@
 """What every fitted model offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -15,6 +16,7 @@ Spec = dict[str, Any]
 
 # Each kind is imported only when a model file has one, as its learner is slow to load.
 _KINDS = {
+    "blend": "Blend",
     "corrected": "Corrected",
     "forest": "Forest",
     "lightgbm": "LightGBMTrees",
@@ -64,6 +66,11 @@ class Predictor(ABC):
     @classmethod
     @abstractmethod
     def restore(cls, spec: Spec, store: Store) -> Self: ...
+
+
+def fold_by_fold(members: Sequence[Sequence[Array]]) -> list[list[Array]]:
+    """Several predictors' member scores, by fold. One with a single member serves in each."""
+    return [[own[n % len(own)] for own in members] for n in range(max(map(len, members)))]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.model.predictors.base import Predictor, Spec, Store
+from fairautoml.model.predictors.base import Predictor, Spec, Store, fold_by_fold
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,7 @@ class Corrected(Predictor):
         return self.shift.scores(self.base.scores(X), segments)
 
     def member_scores(self, X: Array) -> list[Array]:
-        parts = [each.member_scores(X) for each in (self.base, *self.segments)]
-        folds = ([own[n % len(own)] for own in parts] for n in range(max(map(len, parts))))
+        folds = fold_by_fold([each.member_scores(X) for each in (self.base, *self.segments)])
         return [self.shift.scores(base, np.hstack(segments)) for base, *segments in folds]
 
     def contributions(self, X: Array) -> Array:

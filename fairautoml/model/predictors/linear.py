@@ -1,6 +1,7 @@
 """A linear model, stored as plain numbers."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -22,18 +23,25 @@ class Terms:
     indicator_columns: Array
     indicator_codes: Array  # the category that each indicates, or -1 for a blank number
 
-    @property
-    def columns(self) -> Array:
-        """The matrix column behind each term."""
-        return np.concatenate([self.number_columns, self.indicator_columns])
+    def numbers(self, X: Array) -> Array:
+        numbers = X[:, self.number_columns]
+        numbers = np.clip(np.where(np.isnan(numbers), 0, numbers), self.low, self.high)
+        return np.arcsinh(numbers) if self.squash else numbers
 
-    def of(self, X: Array) -> Array:
-        numbers = np.clip(np.nan_to_num(X[:, self.number_columns]), self.low, self.high)
-        coded = X[:, self.indicator_columns]
-        indicators = np.where(
-            self.indicator_codes < 0, np.isnan(coded), coded == self.indicator_codes
-        )
-        return np.hstack([np.arcsinh(numbers) if self.squash else numbers, indicators])
+    def indicated(self, X: Array) -> Array:
+        """For each column that has indicators, the one that is on, or their count if none is."""
+        columns, is_number, lookup = self._lookup
+        cells = X[:, columns]
+        codes = np.where(is_number, np.isnan(cells), np.minimum(cells, lookup.shape[1] - 1))
+        return lookup[np.arange(len(columns)), codes.astype(np.intp)]
+
+    @cached_property
+    def _lookup(self) -> tuple[Array, Array, Array]:
+        columns, places = np.unique(self.indicator_columns, return_inverse=True)
+        codes = np.abs(self.indicator_codes)  # a blank number is looked up as 1
+        lookup = np.full((len(columns), codes.max(initial=0) + 2), len(codes))
+        lookup[places, codes] = np.arange(len(codes))
+        return columns, np.isin(columns, self.number_columns), lookup
 
 
 @dataclass(frozen=True)
@@ -43,28 +51,44 @@ class Linear(Predictor):
     coefficients: Array  # (terms, outputs)
     intercept: Array  # the score of a row at the means
 
+    @cached_property
+    def _parts(self) -> tuple[Array, Array, Array, Array]:
+        """The numbers' means and coefficients, then the indicators', with a last of 0 for none."""
+        count = len(self.terms.number_columns)
+        on = np.vstack([self.coefficients[count:], np.zeros_like(self.intercept)])
+        return (
+            self.means[:count],
+            np.ascontiguousarray(self.coefficients[:count].T),
+            self.means[count:],
+            on,
+        )
+
     def scores(self, X: Array) -> Array:
-        blocks = (X[start : start + _BLOCK_ROWS] for start in range(0, len(X), _BLOCK_ROWS))
-        # einsum, unlike BLAS, gives a row the same bits alone as in a batch.
-        weights = np.ascontiguousarray(self.coefficients.T)
-        parts = [
-            np.einsum(
-                "rt,ot->ro", np.subtract(self.terms.of(block), self.means, order="C"), weights
+        means, weights, shares, on = self._parts
+        parts = []
+        for start in range(0, len(X), _BLOCK_ROWS):
+            block = X[start : start + _BLOCK_ROWS]
+            # einsum, unlike BLAS, gives a row the same bits alone as in a batch.
+            numbers = np.einsum(
+                "rt,ot->ro", np.subtract(self.terms.numbers(block), means, order="C"), weights
             )
-            for block in blocks
-        ]
-        return np.vstack(parts) + self.intercept
+            parts.append(
+                numbers + on[np.ascontiguousarray(self.terms.indicated(block))].sum(axis=1)
+            )
+        return np.vstack(parts) + (self.intercept - shares @ on[:-1])
 
     def contributions(self, X: Array) -> Array:
-        centred, columns = self.terms.of(X) - self.means, self.terms.columns
+        (means, weights, shares, on), terms = self._parts, self.terms
         values = np.zeros((len(X), X.shape[1] + 1, len(self.intercept)))
-        for column in np.unique(columns):
-            values[:, column] = centred[:, columns == column] @ self.coefficients[columns == column]
+        values[:, terms.number_columns] = (terms.numbers(X) - means)[:, :, None] * weights.T
+        values[:, np.unique(terms.indicator_columns)] += on[terms.indicated(X)]
+        usual = np.zeros(values.shape[1:])
+        np.add.at(usual, terms.indicator_columns, shares[:, None] * on[:-1])
         values[:, -1] = self.intercept
-        return values
+        return values - usual
 
     def save(self, store: Store) -> Spec:
-        terms = {name: np.asarray(value).tolist() for name, value in vars(self.terms).items()}
+        terms = {name: np.asarray(value).tolist() for name, value in asdict(self.terms).items()}
         return {
             "kind": "linear",
             "terms": terms,

@@ -1,10 +1,11 @@
 """Each kind of predictor as ONNX operations, from the encoded matrix to the scores."""
 
-from functools import singledispatch
+from functools import partial, reduce, singledispatch
 
 import numpy as np
 
 from fairautoml.model.predictors.base import BoostedTrees, Predictor
+from fairautoml.model.predictors.blend import Blend
 from fairautoml.model.predictors.corrected import Corrected
 from fairautoml.model.predictors.forest import SMOOTHING, Forest, treelite
 from fairautoml.model.predictors.linear import Linear
@@ -67,3 +68,10 @@ def _corrected(predictor: Corrected, graph: Graph, X: str, outputs: int) -> str:
     segments = graph.add("Concat", *(scores_of(s, graph, X, 1) for s in predictor.segments), axis=1)
     base = graph.affine(scores_of(predictor.base, graph, X, outputs), shift.scale, shift.offset)
     return graph.add("Add", base, graph.add("MatMul", segments, shift.weights))
+
+
+@scores_of.register
+def _blend(predictor: Blend, graph: Graph, X: str, outputs: int) -> str:
+    parts = [scores_of(each, graph, X, outputs) for each in predictor.parts]
+    weighted = (graph.add("Mul", *each) for each in zip(parts, predictor.weights, strict=True))
+    return reduce(partial(graph.add, "Add"), weighted)

@@ -15,7 +15,8 @@ from fairautoml.training.splits import Fold, Splitter
 
 Params = dict[str, Any]
 
-_CURVE_ROWS = 1000
+_CURVE_ROWS = 500
+_PROBE_ROWS = 8000
 
 
 class TimeUp(Exception):
@@ -51,6 +52,11 @@ class Training:
     def size(self) -> int:
         """The rows in one fit."""
         return len(self.folds[0].train)
+
+    @property
+    def size_by_class(self) -> float:
+        """The rows of a two-class table that has as many for each class."""
+        return self.size * 2 / max(2, self.classes)
 
     @cached_property
     def scored(self) -> Array:
@@ -118,6 +124,11 @@ class Training:
     def is_late(self) -> bool:
         return self.deadline is not None and time.time() > self.deadline
 
+    @cached_property
+    def probe(self) -> Array:
+        """Places among the scored rows, on which the folds' models are set beside their mean."""
+        return self.sample(np.arange(len(self.scored)), int(_PROBE_ROWS / self.outputs**0.5))
+
     def check_time(self) -> None:
         if self.is_late:
             raise TimeUp
@@ -139,12 +150,20 @@ class CrossFit:
     # For the same rows, where what ships is not the folds' models: scores spread as its will be.
     like_shipped: Array | None = None
 
+    @property
+    def scores_as_shipped(self) -> Array:
+        return self.scores if self.like_shipped is None else self.like_shipped
+
 
 class Family(Protocol):
     name: str
+    is_screened_lightly: bool  # whether its lighter settings rank as the full ones do
     shipping: str  # how its figures are held out, and which model ships, where there are folds
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
         """Settings to try, the likeliest first. The mode says how many of them are tried."""
+
+    def lighter(self, params: Params) -> Params:
+        """Like settings that cost less, for a quick fit."""
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit: ...

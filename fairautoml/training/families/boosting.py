@@ -15,9 +15,7 @@ from fairautoml.metrics.scores import loss
 from fairautoml.model.predictors.base import BoostedTrees
 from fairautoml.training.families.base import CrossFit, LearningCurve, Params, Training
 
-SHIPPING = "Scored on held-out rows; the model that ships is the mean of the folds' models."
-
-_STEP = 8  # rounds between looks at the loss
+_STEP = 8  # rounds between looks at the loss; half as many where each grows a tree for each class
 _PATIENCE = 2  # looks without a gain
 _GAIN = 2e-3  # relative, for each unit of learning rate; less is not worth the time
 
@@ -36,11 +34,26 @@ def shared_params(training: Training, mode: Mode) -> Params:
     return {
         "learning_rate": round(pace / mode.slowness, 3),
         "max_rounds": mode.max_rounds,
-        "max_bin": 255 if rows > 2000 and columns <= 50 else 63,
-        "column_share": round(float(np.clip(3 / columns**0.5, 0.2, 0.7)), 2),
+        "max_bin": 255 if training.size_by_class > 2000 and columns <= 50 else 63,
+        "column_share": round(
+            float(np.clip(3 / (columns * max(1, training.classes / 4)) ** 0.5, 0.1, 0.7)), 2
+        ),
         # A split that may group many categories at once finds patterns in noise.
         "max_cat_threshold": 4,
     }
+
+
+class Booster:
+    is_screened_lightly = False
+    shipping = "Scored on held-out rows; the model that ships is the mean of the folds' models."
+
+    def lighter(self, params: Params) -> Params:
+        rate = round(min(1.5 * params["learning_rate"], 0.3), 3)
+        return params | {
+            "learning_rate": rate,
+            "max_rounds": params["max_rounds"] // 8,
+            "max_bin": min(params["max_bin"], 127),
+        }
 
 
 def boost(
@@ -62,8 +75,9 @@ def boost(
     least_gain = _GAIN * params["learning_rate"] * (1 if weights is None else 4)
     curve = LearningCurve("rounds", [], [], [])
     best_loss, last_gain, gained_at = np.inf, np.inf, 0
-    for rounds in range(_STEP, params["max_rounds"] + 1, _STEP):
-        parts = [grower.grow(_STEP).reshape(-1, training.outputs) for grower in growers]
+    step = _STEP if training.outputs == 1 else _STEP // 2
+    for rounds in range(step, params["max_rounds"] + step, step):
+        parts = [grower.grow(step).reshape(-1, training.outputs) for grower in growers]
         scores = training.unscaled(np.vstack(parts, dtype=float))
         held = scores[len(seen) :]
         curve.steps.append(rounds)
@@ -79,7 +93,7 @@ def boost(
             best_loss, best_rounds, best_scores = goal, rounds, held
         if goal < last_gain * (1 - least_gain):
             last_gain, gained_at = goal, rounds
-        if rounds - gained_at >= _PATIENCE * _STEP or training.is_late:
+        if rounds - gained_at >= _PATIENCE * step or training.is_late:
             break
     saved = [grower.save(best_rounds) for grower in growers]
     return CrossFit(best_scores, stored_as(saved, *training.centre_and_spread), curve)

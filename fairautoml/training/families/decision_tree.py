@@ -9,24 +9,29 @@ from fairautoml.training.families.base import CrossFit, Params, Training
 from fairautoml.training.families.refitting import SHIPPING, cross_fit_and_refit
 from fairautoml.training.families.sklearn_trees import blank_fill, fit_tree, store
 
-_MAX_CELLS = 2_000_000  # rows × columns in one fit
+_MAX_CELLS = 400_000  # rows × columns in one fit
+_MIN_ROWS = 1500
 
 
 class DecisionTree:
     name = "DecisionTree"
     shipping = SHIPPING
+    is_screened_lightly = True
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
         leaf = min(50, max(1, training.size // 40))
         depths = (3, 6, 4, 8, 5, 10)
         return [{"max_depth": depth, "min_samples_leaf": leaf} for depth in depths]
 
+    def lighter(self, params: Params) -> Params:
+        return params
+
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         fill = blank_fill(training)
         kind = DecisionTreeRegressor if training.is_regression else DecisionTreeClassifier
 
         def fit(rows: Array) -> Forest:
-            rows = training.sample(rows, max(5000, _MAX_CELLS // len(fill)))
+            rows = training.sample(rows, max(_MIN_ROWS, _MAX_CELLS // len(fill)))
             tree = kind(random_state=training.seed, **params)
             return store([fit_tree(tree, training, rows, fill)], fill, training)
 

@@ -21,6 +21,7 @@ _CURVE_STEPS = 8
 class RandomForest:
     name = "RandomForest"
     shipping = "Scored out of bag, by the trees that did not see each row; the whole forest ships."
+    is_screened_lightly = True
     classifier = sklearn_tree.DecisionTreeClassifier
     regressor = sklearn_tree.DecisionTreeRegressor
     feature_shares = (0.3, 0.6)
@@ -35,7 +36,7 @@ class RandomForest:
         narrow, wide = self.feature_shares
         settings = [(narrow, 4), (wide, 12), (wide, 4), (narrow, 12)]
         # On a wide table, a share of the columns would cost more than it finds.
-        most = 3 * columns**0.5 / wide
+        most = 2 * columns**0.5 / wide
         return [
             shared
             | {
@@ -44,6 +45,9 @@ class RandomForest:
             }
             for share, leaf in settings
         ]
+
+    def lighter(self, params: Params) -> Params:
+        return params | {name: params[name] // 2 for name in ("n_estimators", "max_leaf_nodes")}
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         training.check_time()

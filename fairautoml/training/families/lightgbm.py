@@ -8,21 +8,25 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.lightgbm import LightGBMTrees, lightgbm
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import SHIPPING, boost, shared_params
+from fairautoml.training.families.boosting import Booster, boost, shared_params
 
 
-class LightGBM:
+class LightGBM(Booster):
     name = "LightGBM"
-    shipping = SHIPPING
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
-        middle = int(np.clip(training.size**0.33 / 2, 6, 63))
-        settings = [(middle, 10), (max(3, middle // 3), 10)]
-        settings += [(2 * middle, 30), (middle, 60)]
-        settings += [(2 * middle // 3, 2), (4 * middle, 10)]
+        middle = int(np.clip(training.size_by_class**0.33 / 2, 4, 63))
+        # Splits at random points give a smoother model, and one that blends well with XGBoost's.
+        smoothed, random = (
+            {"lambda_l2": 1, "path_smooth": 30},
+            {"lambda_l2": 10, "extra_trees": True},
+        )
+        settings = [(3 * middle // 2, smoothed), (2 * middle, random)]
+        settings += [(max(3, middle // 3), {"lambda_l2": 10}), (2 * middle, {"lambda_l2": 30})]
+        settings += [(middle, {"lambda_l2": 60}), (4 * middle, random)]
         shared = shared_params(training, mode)
         shared["min_data_in_leaf"] = min(10, max(1, training.size // 20))
-        return [shared | {"num_leaves": leaves, "lambda_l2": l2} for leaves, l2 in settings]
+        return [shared | {"num_leaves": leaves} | more for leaves, more in settings]
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         native = _native(training, params)
@@ -56,7 +60,7 @@ def _native(training: Training, params: Params) -> Params:
         "min_data_in_bin": min(3, params["min_data_in_leaf"]),
         "min_data_per_group": min(100, max(2, training.size // 50)),
         "feature_pre_filter": False,
-        "bin_construct_sample_cnt": 50_000,
+        "bin_construct_sample_cnt": 20_000,
         "seed": training.seed,
         "deterministic": True,
         "force_col_wise": True,

@@ -8,7 +8,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.model.predictors.base import Predictor
 from fairautoml.training.families.base import CrossFit, LearningCurve, Training
 
-SHIPPING = "Scored on held-out rows; the model that ships is a refit on all the training rows."
+SHIPPING = "Scored on held-out rows; the model that ships is a refit across all the folds."
 
 
 def cross_fit_and_refit(training: Training, fit: Callable[[Array], Predictor]) -> CrossFit:
@@ -22,5 +22,7 @@ def cross_fit_and_refit(training: Training, fit: Callable[[Array], Predictor]) -
     scores, seen = np.vstack(held_scores), training.curve_sample(training.fitted)
     training_loss = training.loss(seen, predictor.scores(training.X[seen]))
     curve = LearningCurve("", [1], [training_loss], [training.loss(training.scored, scores)])
+    if len(training.folds) == 1:
+        return CrossFit(scores, predictor, curve)
     # These families learn too little of any one row for its own score to stand out.
     return CrossFit(scores, predictor, curve, predictor.scores(training.X[training.scored]))

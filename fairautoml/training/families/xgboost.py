@@ -1,21 +1,25 @@
 """XGBoost."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.xgboost import XGBoostTrees, xgboost
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import SHIPPING, boost, shared_params
+from fairautoml.training.families.boosting import Booster, boost, shared_params
+
+_BINNING_ROWS = 20_000
 
 
-class XGBoost:
+class XGBoost(Booster):
     name = "XGBoost"
-    shipping = SHIPPING
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
-        middle = int(np.clip(np.log10(training.size) + 0.5, 3, 6))
-        settings = [(middle, 3), (middle - 2, 3)]
+        middle = int(np.clip(np.log10(training.size_by_class) + 0.5, 3, 6))
+        settings = [(middle, 3), (middle - 2 if training.size_by_class < 5000 else middle + 1, 5)]
         settings += [(middle + 2, 20), (middle - 1, 20)]
         settings += [(middle + 1, 1), (middle + 4, 50)]
         shared = shared_params(training, mode)
@@ -23,7 +27,28 @@ class XGBoost:
         return [shared | {"max_depth": depth, "reg_lambda": l2} for depth, l2 in settings]
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
-        return boost(training, params, lambda *rows: _Grower(training, params, *rows), XGBoostTrees)
+        # Binned once for all folds. Bins depend on the features alone.
+        bins = _binned(training, training.sample(training.fitted, _BINNING_ROWS), params, None)
+        return boost(training, params, partial(_Grower, training, params, bins), XGBoostTrees)
+
+
+def _kinds(training: Training) -> list[str]:
+    return ["c" if count else "q" for count in training.category_counts]
+
+
+def _binned(training: Training, rows: Array, params: Params, like: Any) -> Any:
+    X, shared = (
+        training.X[rows],
+        {"max_bin": params["max_bin"], "feature_types": _kinds(training), "nthread": 1},
+    )
+    if like is not None:
+        return xgboost.QuantileDMatrix(
+            X, training.response[rows], weight=training.weights_of(rows), ref=like, **shared
+        )
+    # One row for each code, as a category that the sample lacks would have no bin.
+    counts = training.category_counts
+    codes = np.where(counts, np.minimum(np.arange(counts.max())[:, None], counts - 1), np.nan)
+    return xgboost.QuantileDMatrix(np.vstack([X, codes], dtype=np.float32), **shared)
 
 
 def _native(training: Training, params: Params) -> Params:
@@ -36,6 +61,7 @@ def _native(training: Training, params: Params) -> Params:
         native["monotone_constraints"] = tuple(training.monotone.tolist())
     return native | {
         "colsample_bytree": params["column_share"],
+        "max_cat_to_onehot": 16,
         "seed": training.seed,
         # Its generator belongs to the thread, which other fits share.
         "seed_per_iteration": True,
@@ -45,17 +71,13 @@ def _native(training: Training, params: Params) -> Params:
 
 
 class _Grower:
-    def __init__(self, training: Training, params: Params, train: Array, watched: Array) -> None:
-        kinds = ["c" if count else "q" for count in training.category_counts]
-        self._train = xgboost.QuantileDMatrix(
-            training.X[train],
-            training.response[train],
-            weight=training.weights_of(train),
-            max_bin=params["max_bin"],
-            feature_types=kinds,
-            nthread=1,
+    def __init__(
+        self, training: Training, params: Params, bins: Any, train: Array, watched: Array
+    ) -> None:
+        self._train = _binned(training, train, params, bins)
+        self._watched = xgboost.DMatrix(
+            training.X[watched], feature_types=_kinds(training), nthread=1
         )
-        self._watched = xgboost.DMatrix(training.X[watched], feature_types=kinds, nthread=1)
         self._booster = xgboost.Booster(_native(training, params), [self._train, self._watched])
 
     def grow(self, rounds: int) -> Array:
