@@ -8,11 +8,11 @@ import pandas as pd
 
 
 def lightgbm_fit(path: str) -> None:
-    """Read the table and fit one early-stopped LightGBM, with its defaults, on all cores."""
+    """Read the table and fit one early-stopped LightGBM, with its defaults, on the cores given."""
     import lightgbm
 
     table = pd.read_csv(path).drop(columns="group")
-    table = table.astype(dict.fromkeys(table.select_dtypes("str"), "category"))
+    table = table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
     y, cut = table.pop("outcome"), len(table) * 4 // 5
     started = time.perf_counter()
     train = lightgbm.Dataset(table[:cut], y[:cut])

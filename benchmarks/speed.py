@@ -1,136 +1,60 @@
 """Print the table of speed targets, each measured side by side. Needs Linux and two idle cores.
 
-The comparisons with mljar-supervised need --mljar, the Python of an environment that has it.
+To compare with another tool, or with release 0.1.0, give the Python of an environment that has it.
 """
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from peers import against_autogluon, against_mljar
 from synthetic import write_table
-from tasks import HERE, SAMPLE, SAMPLE_TASKS, Task, read_tasks
+from tasks import HERE, SAMPLE, SAMPLE_TASKS, read_tasks
+from timing import FAIRAUTOML, Row, Timing, timed, trained, versus
 
 import fairautoml
 
-FAIRAUTOML = [sys.executable, "-m", "fairautoml"]
 BASELINE = [sys.executable, str(HERE / "baselines.py")]
-CORES = sorted(os.sched_getaffinity(0))[:2]
 MILLION = 1_000_000
 
-Row = tuple[str, str, str]  # what, target, measured
 
-
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    gib: float
-    printed: str
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gib:.2f} GiB"
-
-
-def timed(*command: object, cores: int = 2) -> Timing:
-    # Through GNU time: a child's peak memory would otherwise start from this process's own.
-    pinned = ["taskset", "-c", ",".join(map(str, CORES[:cores])), "time", "-f", "%M"]
-    started = time.perf_counter()
-    done = subprocess.run([*pinned, *map(str, command)], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
-    return Timing(time.perf_counter() - started, int(done.stderr.split()[-1]) / 2**20, done.stdout)
-
-
-def versus(ours: float, theirs: float, unit: str = "s") -> str:
-    return f"({ours:.1f} {unit} against {theirs:.1f} {unit})"
-
-
-def train_on(rows: int, **shape: int) -> Timing:
+def train_on(rows: int, repeats: int, cores: int = 2, **shape: int) -> Timing:
     write_table(Path(f"{rows}.csv"), rows, **shape)
-    return timed(
-        *FAIRAUTOML, "train", f"{rows}.csv", "--sensitive=group", "--output=run", "--overwrite"
-    )
+    return trained(f"{rows}.csv", "--sensitive=group", cores=cores, repeats=repeats)
 
 
-def against_mljar(tasks: list[Task], python: Path) -> Iterator[Row]:
-    runs, rows = [], []
-    for task in tasks:
-        seen, _ = task.split(seed=0)
-        seen.to_csv("task.csv", index=False)
-        ours = timed(
-            *FAIRAUTOML, "train", "task.csv", *task.options, "--output=run", "--overwrite", cores=1
-        )
-        started = time.time()
-        arguments = ["task.csv", task.target, task.metric, task.threshold, *task.sensitive]
-        theirs = json.loads(
-            timed(python, HERE / "mljar_peer.py", *arguments, cores=1).printed.splitlines()[-1]
-        )
-        seconds = theirs["trained_at"] - started
-        model, row = fairautoml.load("run"), seen[:1]
-        row_seconds = statistics.median(
-            timeit.repeat(partial(model.predict, row), number=1, repeat=101)
-        )
-        runs.append(seconds / ours.seconds)
-        rows.append(theirs["row_seconds"] / row_seconds)
+def long_tables(repeats: int) -> Iterator[Row]:
+    for rows, cores, target in ((MILLION // 10, 1, "15×"), (MILLION, 2, "4×, under 4 GiB")):
+        ours = train_on(rows, repeats, cores)
+        fits = [
+            timed(*BASELINE, "lightgbm_fit", f"{rows}.csv", cores=cores) for _ in range(repeats)
+        ]
+        fit = statistics.median(float(each.printed) for each in fits)
         yield (
-            f"`train`, {task.name}, one core",
-            "2× mljar" if task.name == "hours-regression" else "5× mljar",
-            f"{runs[-1]:.1f}× {versus(ours.seconds, seconds)}; one row {rows[-1]:.0f}× "
-            + versus(row_seconds * 1000, theirs["row_seconds"] * 1000, "ms"),
+            f"`train`, {rows:,} rows × 30 columns, over one LightGBM fit; cores: {cores}",
+            target,
+            f"{ours.seconds / fit:.1f}× ({ours}, against {fit:.1f} s)",
         )
-    yield "`train`, geometric mean", "10× mljar", f"{statistics.geometric_mean(runs):.1f}×"
-    yield (
-        "one row in Python, geometric mean",
-        "10× mljar",
-        f"{statistics.geometric_mean(rows):.1f}×",
-    )
 
 
-def million_rows() -> Iterator[Row]:
-    tenth, whole = train_on(MILLION // 10), train_on(MILLION)
-    fit = float(timed(*BASELINE, "lightgbm_fit", f"{MILLION}.csv").printed)
-    what = "`train`, 1,000,000 rows × 30 columns"
-    yield (
-        what,
-        "at most 10× 100,000 rows",
-        f"{whole.seconds / tenth.seconds:.1f}× {versus(whole.seconds, tenth.seconds)}",
-    )
-    yield what, "under 4 GiB", f"{whole.gib:.2f} GiB"
-    yield (
-        what,
-        "within 10× one LightGBM fit",
-        f"{whole.seconds / fit:.1f}× ({fit:.0f} s for the fit)",
-    )
-
-    bare = timed(*BASELINE, "bare_predict", "run", f"{MILLION}.csv", "bare.csv")
-    for suffix in ("parquet", "csv"):
-        if suffix == "parquet":
-            for rows in (MILLION // 10, MILLION):
-                pd.read_csv(f"{rows}.csv").to_parquet(f"{rows}.parquet")
-        small, large = (
-            timed(*FAIRAUTOML, "predict", "run", f"{rows}.{suffix}", f"--output=scored.{suffix}")
-            for rows in (MILLION // 10, MILLION)
-        )
-        yield (
-            f"`predict`, {suffix}",
-            "memory bounded",
-            f"{large.gib:.2f} GiB for 1,000,000 rows, {small.gib:.2f} for 100,000",
-        )
+def predict_million() -> Iterator[Row]:
+    train_on(MILLION // 10, repeats=1)
+    write_table(Path("million.csv"), MILLION)
+    bare = timed(*BASELINE, "bare_predict", "run", "million.csv", "bare.csv")
+    ours = timed(*FAIRAUTOML, "predict", "run", "million.csv", "--output=scored.csv")
     yield (
         "`predict`, 1,000,000 rows",
         "within 2× the bare learners",
-        f"{large.seconds / bare.seconds:.2f}× {versus(large.seconds, bare.seconds)}",
+        f"{ours.seconds / bare.seconds:.2f}× ({ours}, against {bare.seconds:.1f} s)",
     )
 
 
@@ -152,15 +76,47 @@ def audit_million() -> Iterator[Row]:
     )
 
 
-def shapes() -> Iterator[Row]:
-    for name, few, many in (("columns", 100, 1000), ("classes", 4, 20), ("groups", 4, 20)):
-        small, large = (train_on(10_000, **{name: count}) for count in (few, many))
-        yield (
-            f"`train`, {many:,} {name} against {few}",
-            f"at most {many // few}× time and memory",
-            f"{large.seconds / small.seconds:.1f}× time, "
-            f"{large.gib / small.gib:.1f}× memory ({large})",
+def shapes(repeats: int, released: Path | None) -> Iterator[Row]:
+    for name, count in (("columns", 1000), ("classes", 20)):
+        ours = train_on(10_000, repeats, **{name: count})
+        measured = str(ours)
+        if released:
+            command = (released, "-m", "fairautoml", "train", "10000.csv", "--sensitive=group")
+            theirs = timed(*command, "--output=earlier", "--overwrite", repeats=repeats).seconds
+            measured = f"{ours.seconds / theirs:.2f} ({ours}, against {theirs:.1f} s)"
+        yield f"`train`, 10,000 rows, {count:,} {name}", "a third of 0.1.0's time", measured
+
+
+def options(repeats: int) -> Iterator[Row]:
+    """Each against the same run without it. Every table has the columns, as features or not."""
+    asked = {
+        "--select-rate 0.2": "",
+        "--metric eopr": "--metric eor",
+        "--metric fprd": "--metric eod --threshold 0.1",
+        "--reference g0 --favourable 1": "",
+        "--weight weight": "",
+        "--monotone count_1=up": "",
+        "--sensitive other --intersect": "--sensitive other",
+    }
+    for rows in (4000, 100_000):
+        write_table(Path("options.csv"), rows, columns=12)
+        table, rng = pd.read_csv("options.csv"), np.random.default_rng(0)
+        table = table.assign(
+            weight=rng.uniform(1, 3, rows).round(2), other=rng.choice(["a", "b"], rows)
         )
+        table.to_csv("options.csv", index=False)
+        usual = ["options.csv", "--target=outcome", "--sensitive=group", "--exclude=weight"]
+        seconds = {
+            words: trained(*usual, *words.split(), repeats=repeats).seconds
+            for words in dict.fromkeys([*asked.values(), *asked])
+        }
+        for words, without in asked.items():
+            pair = seconds[words], seconds[without]
+            yield (
+                f"`{words}`, {rows:,} rows",
+                "" if "intersect" in words else "at most 1.25×",
+                f"{pair[0] / pair[1]:.2f}× {versus(*pair)}",
+            )
 
 
 def two_cores() -> Iterator[Row]:
@@ -203,22 +159,23 @@ def help_screen() -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {
-        "million": million_rows,
-        "audit": audit_million,
-        "shapes": shapes,
-        "cores": two_cores,
-        "help": help_screen,
-    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mljar", type=Path, help="a Python that can import mljar-supervised")
+    for tool in ("mljar", "autogluon", "released"):
+        parser.add_argument(f"--{tool}", type=lambda text: Path(text).absolute(), metavar="PYTHON")
     parser.add_argument("--tasks", type=Path, default=SAMPLE_TASKS)
-    parser.add_argument("--only", nargs="*", choices=list(parts), default=list(parts))
+    parser.add_argument("--modes", nargs="+", default=["basic", "advanced"])
+    parser.add_argument("--repeats", type=int, default=3)
+    names = ["long", "shapes", "options", "predict", "audit", "cores", "help"]
+    parser.add_argument("--only", nargs="*", choices=names, default=names)
     asked = parser.parse_args()
     warnings.simplefilter("ignore", fairautoml.FairAutoMLWarning)
-    measures = [parts[name]() for name in asked.only]
-    if asked.mljar:
-        measures.insert(0, against_mljar(read_tasks(asked.tasks.resolve()), asked.mljar.absolute()))
+    tasks, repeats = read_tasks(asked.tasks.resolve()), asked.repeats
+    parts = [long_tables(repeats), shapes(repeats, asked.released), options(repeats)]
+    parts += [predict_million(), audit_million(), two_cores(), help_screen()]
+    measures = [against_mljar(tasks, asked.mljar, repeats)] if asked.mljar else []
+    if asked.autogluon:
+        measures.append(against_autogluon(tasks, asked.autogluon, repeats, asked.modes))
+    measures += [part for name, part in zip(names, parts, strict=True) if name in asked.only]
     print("| what | target | measured |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

@@ -11,10 +11,15 @@ from tables import hiring, quick
 
 from fairautoml import FairAutoMLError, load, read_table
 from fairautoml.mitigation.registry import MITIGATIONS
+from fairautoml.model.model_file import FORMAT_VERSION
 from fairautoml.training.families.registry import FAMILIES
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
-EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+EXPECTED = {
+    f"{file.parent.name}/{name}": predicted
+    for file in sorted(FIXTURES.glob("format-*/expected.json"))
+    for name, predicted in json.loads(file.read_text()).items()
+}
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +38,7 @@ def rewritten(source, path, change):
 
 @pytest.mark.parametrize("path", EXPECTED)
 def test_stored_models_and_runs_still_predict_as_they_did(path):
-    model, rows = load(FIXTURES / path), pd.read_csv(FIXTURES / "rows.csv")
+    model, rows = load(FIXTURES / path), pd.read_csv((FIXTURES / path).with_name("rows.csv"))
     predicted = model.predict_proba(rows) if model.target.labels else model.predict(rows)
     np.testing.assert_allclose(predicted, EXPECTED[path], rtol=1e-5)
     assert np.isfinite(model.explain(rows).to_numpy()).all()
@@ -41,16 +46,16 @@ def test_stored_models_and_runs_still_predict_as_they_did(path):
 
 def test_a_model_of_format_1_reads_every_kind_of_column_as_it_did():
     """Times with a zone were moved to UTC then, and times of day were categories."""
-    folder = FIXTURES.with_name("format-1-columns")
+    folder = FIXTURES / "format-1-columns"
     rows = read_table(folder / "rows.csv")
     predicted = load(folder / "model.zip").predict_proba(rows)[:, 1]
     np.testing.assert_allclose(predicted, rows.expected.astype(float), rtol=1e-6)
 
 
 def test_the_stored_models_cover_every_task_family_and_mitigation():
-    models = [load(FIXTURES / path) for path in EXPECTED]
+    models = [load(FIXTURES / path) for path in EXPECTED if f"format-{FORMAT_VERSION}/" in path]
     assert {model.target.task for model in models} == {"binary", "multiclass", "regression"}
-    assert {model.name.partition("_")[0] for model in models} == set(FAMILIES)
+    assert {model.name.partition("_")[0] for model in models} == {*FAMILIES, "Blend"}
     assert {model.name.partition("__")[2] for model in models} >= set(MITIGATIONS)
 
 

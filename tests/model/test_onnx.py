@@ -52,7 +52,7 @@ def test_every_family_and_task_agrees(target, tmp_path):
     search = quick(
         table, target, families=None, mitigations="ScoreCorrection", threshold=0.97, **options
     )
-    assert len(search.leaderboard_) == 2 * len(FAMILIES)
+    assert len(search.leaderboard_) == 2 * (len(FAMILIES) + 1)
     for name, model in search.run_.models.items():
         path = search.export(tmp_path / "model.onnx", name)
         onnx.checker.check_model(path)

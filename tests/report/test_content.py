@@ -91,10 +91,10 @@ def test_an_underprivileged_group_gets_a_sentence_or_two_about_itself():
 
 
 def test_a_held_out_part_is_not_called_a_refit_on_all_rows(monkeypatch, tmp_path):
-    monkeypatch.setitem(MODES, "basic", replace(MODES["basic"], holdout_rows=1000))
+    monkeypatch.setitem(MODES, "basic", replace(MODES["basic"], row_scale=0.01))
     page = quick(hiring(4000)).report(tmp_path / "r.html").read_text()
     assert "Fitted on four fifths" in page
-    assert "refit on all" not in page
+    assert "a refit" not in page
 
 
 @pytest.mark.parametrize("options", [{"min_group": 10}, {"threshold": 0.6}, {"cutoff": 0.999}])

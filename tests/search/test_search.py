@@ -42,8 +42,10 @@ def searched(request):
 def test_every_family_has_every_mitigation_beside_its_twin(searched):
     model, _, target = searched
     board = model.leaderboard_
-    assert len(board) == 6 * {"hired": 5, "grade": 4, "pay": 3}[target]
-    assert set(board.family) == set(FAMILIES)
+    assert len(board) == 6 * {"hired": 5, "grade": 4, "pay": 3}[target] + (
+        1 if target == "pay" else 2
+    )
+    assert set(board.family) == {*FAMILIES, "Blend"}
     for row in board[board.mitigation != "none"].itertuples():
         assert row.name.removesuffix(f"__{row.mitigation}") in set(board.name)
 
@@ -189,7 +191,7 @@ def test_no_fit_starts_after_the_time_limit(monkeypatch):
 
 
 def test_a_large_table_is_scored_on_one_part_unless_that_would_lose_a_group(monkeypatch):
-    monkeypatch.setitem(MODES, "basic", replace(MODES["basic"], holdout_rows=5000))
+    monkeypatch.setitem(MODES, "basic", replace(MODES["basic"], row_scale=0.05))
     table = hiring(8000)
     model = quick(table, families="Linear,LightGBM,ExtraTrees", mitigations=None)
     assert model.fair_
