@@ -5,6 +5,8 @@ The held-back rows are measured by fairlearn and scikit-learn, not by fairautoml
 
 import argparse
 import warnings
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,39 +17,61 @@ from tasks import SAMPLE_TASKS, Task, read_tasks
 
 from fairautoml import FairAutoMLClassifier, FairAutoMLRegressor, FairAutoMLWarning
 
-MEASURES = {
-    "dpr": metrics.demographic_parity_ratio,
-    "dpd": metrics.demographic_parity_difference,
-    "eor": metrics.equalized_odds_ratio,
-    "eod": metrics.equalized_odds_difference,
+# What a metric compares, by its name without the last letter, which says ratio or difference.
+RATES = {
+    "dp": [metrics.selection_rate],
+    "eo": [metrics.true_positive_rate, metrics.false_positive_rate],
+    "eop": [metrics.true_positive_rate],
+    "fpr": [metrics.false_positive_rate],
+    "gl": [root_mean_squared_error],
+    "mp": [metrics.mean_prediction],
 }
+
+
+def gaps(task: Task, truth: Any, predicted: Any, unseen: pd.DataFrame) -> Iterator[float]:
+    attributes = [unseen[name] for name in task.sensitive]
+    if task.more.get("intersect"):
+        attributes.append(unseen[task.sensitive].astype(str).agg(" & ".join, axis=1))
+    for groups, rate in product(attributes, RATES[task.metric[:-1]]):
+        rates = metrics.MetricFrame(
+            metrics=rate, y_true=truth, y_pred=predicted, sensitive_features=groups
+        ).by_group
+        top = rates[task.more["reference"]] if "reference" in task.more else rates.max()
+        yield rates.min() / top if task.metric.endswith("r") else top - rates.min()
 
 
 def run(task: Task, seed: int, options: dict[str, Any]) -> dict[str, Any]:
     seen, unseen = task.split(seed)
-    options = options | {"metric": task.metric, "threshold": task.threshold}
-    if task.metric == "glr":
+    options = options | task.more | {"metric": task.metric, "threshold": task.threshold}
+    is_regression = task.metric in ("glr", "mpr")
+    if "reference" in task.more:
+        options["favourable"] = task.positive
+    if is_regression:
         model: Any = FairAutoMLRegressor(**options)
     else:
         model = FairAutoMLClassifier(positive=task.positive, **options)
     model.fit(seen.drop(columns=task.target), seen[task.target], sensitive_features=task.sensitive)
     features, truth = unseen.drop(columns=[task.target, *task.sensitive]), unseen[task.target]
-    predicted, groups = model.predict(features), [unseen[name] for name in task.sensitive]
+    predicted = model.predict(features)
 
-    if task.metric == "glr":
+    if is_regression:
         row = {"loss": root_mean_squared_error(truth, predicted)}
         is_useful = row["loss"] < truth.std()
-        frame = {"metrics": root_mean_squared_error, "y_true": truth, "y_pred": predicted}
-        values = [metrics.MetricFrame(**frame, sensitive_features=each).ratio() for each in groups]
+        values = list(gaps(task, truth, predicted, unseen))
     else:
         row = {"loss": log_loss(truth, model.predict_proba(features), labels=model.classes_)}
         row["accuracy"] = (truth == predicted).mean()
         is_useful = row["accuracy"] > truth.value_counts(normalize=True).max()
+        if "select_rate" in task.more:
+            is_positive = truth.astype(str) == task.positive
+            is_useful = (
+                is_positive[predicted.astype(str) == task.positive].mean() > is_positive.mean()
+            )
         labels = model.model_.target.labels
         values = [
-            MEASURES[task.metric](truth == label, predicted == label, sensitive_features=each)
+            gap
             for label in (labels[1:] if len(labels) == 2 else labels)
-            for each in groups
+            for gap in gaps(task, truth == label, predicted == label, unseen)
         ]
     is_ratio = task.metric.endswith("r")
     row["fairness"] = min(values) if is_ratio else max(values)

@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -20,6 +21,7 @@ class Task:
     metric: str
     threshold: float
     positive: str | None
+    more: dict[str, Any]  # `select_rate`, `reference` and `intersect`, where the task has them
 
     def split(self, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         """70% of the rows to train on, and 30% that no model sees."""
@@ -35,6 +37,10 @@ class Task:
             f"--threshold={self.threshold}",
         ]
         words += [f"--sensitive={name}" for name in self.sensitive]
+        for name, value in self.more.items():
+            flag = f"--{name.replace('_', '-')}"
+            words.append(flag if value is True else f"{flag}={value}")
+        words += [f"--favourable={self.positive}"] * ("reference" in self.more)
         return words + [f"--positive={self.positive}"] * (self.positive is not None)
 
 
@@ -48,6 +54,10 @@ def read_tasks(path: Path) -> list[Task]:
             entry["metric"],
             entry.get("threshold", 0.25 if entry["metric"].endswith("d") else 0.8),
             entry.get("positive"),
+            {
+                name: entry[name]
+                for name in entry.keys() & {"select_rate", "reference", "intersect"}
+            },
         )
         for name, entry in tomllib.loads(path.read_text()).items()
     ]

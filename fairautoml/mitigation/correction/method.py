@@ -151,7 +151,7 @@ def _fit_segment(context: Context, segment: Segment) -> SegmentModel:
     if training.monotone.any():
         # Its weight may have either sign, so it must not depend on a monotone column at all.
         blind = np.where(training.monotone, np.float32(0), training.X)
-        training = replace(training, X=blind, monotone=0 * training.monotone)
+        training = replace(training.with_features(blind), monotone=0 * training.monotone)
     booster = LightGBM()
     fit = booster.cross_fit(training, booster.grid(training, MODES[context.mode.segment_mode])[0])
     return SegmentModel(

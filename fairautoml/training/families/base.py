@@ -1,7 +1,7 @@
 """What a family is given, and what it gives back."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -35,6 +35,8 @@ class Training:
     survey: Array | None = None  # the user's weights, which count in every fit and figure
     tilt: Array | None = None  # a mitigation's weights; a row of weight 0 is not fitted on
     deadline: float | None = None  # by the wall clock, which workers on other hosts share
+    # The boosters' bins, which depend on X alone, so every copy with the same X shares them.
+    bins: dict[tuple[object, ...], Any] = field(default_factory=dict)
 
     @property
     def seed(self) -> int:
@@ -105,6 +107,9 @@ class Training:
 
     def tilted(self, weights: Array) -> "Training":
         return replace(self, tilt=weights / weights[weights > 0].mean())
+
+    def with_features(self, X: Array) -> "Training":
+        return replace(self, X=X, bins={})
 
     def sample(self, rows: Array, most: int) -> Array:
         return self.splitter.sample(rows, most)

@@ -5,7 +5,7 @@ folds leaves next to nothing to overfit.
 """
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from fairautoml.training.families.base import CrossFit, LearningCurve, Params, T
 _STEP = 8  # rounds between looks at the loss; half as many where each grows a tree for each class
 _PATIENCE = 2  # looks without a gain
 _GAIN = 2e-3  # relative, for each unit of learning rate; less is not worth the time
+_BINNING_ROWS = 20_000
 
 
 class Grower(Protocol):
@@ -41,6 +42,14 @@ def shared_params(training: Training, mode: Mode) -> Params:
         # A split that may group many categories at once finds patterns in noise.
         "max_cat_threshold": 4,
     }
+
+
+def shared_bins(training: Training, key: tuple[object, ...], make: Callable[[Array], Any]) -> Any:
+    """Found once for all folds and fits, by `make` from a sample of the matrix."""
+    if key not in training.bins:
+        rows = training.sample(np.arange(len(training.X)), _BINNING_ROWS)
+        training.bins.setdefault(key, make(training.X[rows]))
+    return training.bins[key]
 
 
 class Booster:

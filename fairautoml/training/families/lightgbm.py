@@ -8,7 +8,16 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.lightgbm import LightGBMTrees, lightgbm
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import Booster, boost, shared_params
+from fairautoml.training.families.boosting import Booster, boost, shared_bins, shared_params
+
+_BINNING_PARAMS = (
+    "max_bin",
+    "min_data_in_bin",
+    "feature_pre_filter",
+    "seed",
+    "num_threads",
+    "verbose",
+)
 
 
 class LightGBM(Booster):
@@ -30,14 +39,23 @@ class LightGBM(Booster):
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         native = _native(training, params)
-        # Binned once for all folds. Bins depend on the features alone.
+        categories = np.flatnonzero(training.category_counts).tolist()
+        binning = {name: native[name] for name in _BINNING_PARAMS}
+        bins = shared_bins(
+            training,
+            (self.name, *binning.values()),
+            lambda X: lightgbm.Dataset(
+                X, categorical_feature=categories, params=binning
+            ).construct(),
+        )
         rows = training.fitted
         binned = lightgbm.Dataset(
             training.X if len(rows) == len(training.X) else training.X[rows],
             training.response[rows],
             weight=training.weights_of(rows),
-            categorical_feature=np.flatnonzero(training.category_counts).tolist(),
-            params=native,
+            reference=bins,
+            categorical_feature=categories,
+            params=binning,
         )
 
         def start(train: Array, watched: Array) -> _Grower:
@@ -60,7 +78,6 @@ def _native(training: Training, params: Params) -> Params:
         "min_data_in_bin": min(3, params["min_data_in_leaf"]),
         "min_data_per_group": min(100, max(2, training.size // 50)),
         "feature_pre_filter": False,
-        "bin_construct_sample_cnt": 20_000,
         "seed": training.seed,
         "deterministic": True,
         "force_col_wise": True,

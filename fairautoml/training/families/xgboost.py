@@ -9,9 +9,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.xgboost import XGBoostTrees, xgboost
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import Booster, boost, shared_params
-
-_BINNING_ROWS = 20_000
+from fairautoml.training.families.boosting import Booster, boost, shared_bins, shared_params
 
 
 class XGBoost(Booster):
@@ -27,8 +25,8 @@ class XGBoost(Booster):
         return [shared | {"max_depth": depth, "reg_lambda": l2} for depth, l2 in settings]
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
-        # Binned once for all folds. Bins depend on the features alone.
-        bins = _binned(training, training.sample(training.fitted, _BINNING_ROWS), params, None)
+        most = params["max_bin"]
+        bins = shared_bins(training, (self.name, most), partial(_find_bins, training, most))
         return boost(training, params, partial(_Grower, training, params, bins), XGBoostTrees)
 
 
@@ -36,19 +34,16 @@ def _kinds(training: Training) -> list[str]:
     return ["c" if count else "q" for count in training.category_counts]
 
 
-def _binned(training: Training, rows: Array, params: Params, like: Any) -> Any:
-    X, shared = (
-        training.X[rows],
-        {"max_bin": params["max_bin"], "feature_types": _kinds(training), "nthread": 1},
-    )
-    if like is not None:
-        return xgboost.QuantileDMatrix(
-            X, training.response[rows], weight=training.weights_of(rows), ref=like, **shared
-        )
+def _find_bins(training: Training, most: int, X: Array) -> Any:
     # One row for each code, as a category that the sample lacks would have no bin.
     counts = training.category_counts
     codes = np.where(counts, np.minimum(np.arange(counts.max())[:, None], counts - 1), np.nan)
-    return xgboost.QuantileDMatrix(np.vstack([X, codes], dtype=np.float32), **shared)
+    return xgboost.QuantileDMatrix(
+        np.vstack([X, codes], dtype=np.float32),
+        max_bin=most,
+        feature_types=_kinds(training),
+        nthread=1,
+    )
 
 
 def _native(training: Training, params: Params) -> Params:
@@ -74,7 +69,15 @@ class _Grower:
     def __init__(
         self, training: Training, params: Params, bins: Any, train: Array, watched: Array
     ) -> None:
-        self._train = _binned(training, train, params, bins)
+        self._train = xgboost.QuantileDMatrix(
+            training.X[train],
+            training.response[train],
+            weight=training.weights_of(train),
+            ref=bins,
+            max_bin=params["max_bin"],
+            feature_types=_kinds(training),
+            nthread=1,
+        )
         self._watched = xgboost.DMatrix(
             training.X[watched], feature_types=_kinds(training), nthread=1
         )
