@@ -107,7 +107,9 @@ class RefittingMitigation(ABC):
             could_do_better = is_short and (pilot.reached or math.isinf(to_beat))
             return is_full and tried < context.mode.tries and (could_win or could_do_better)
 
-        trials = self._search(context, twin, pilot.plan, pilot.strength, is_worth_a_try)
+        # The pilot kept to the limit on the share selected, so without it says too little.
+        first = max(pilot.strength, 0 if context.rule.keeps_share else self.first_strength)
+        trials = self._search(context, twin, pilot.plan, first, is_worth_a_try)
         found = min(trials, key=lambda each: each.rank)
         return Mitigated(
             found.fit,

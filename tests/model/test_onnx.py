@@ -18,7 +18,7 @@ def table_of(rows, seed):
     )
     table["town"] = [f"Town {n}" for n in rng.integers(25, size=rows)]
     table["pay"] += 3 * (table.town.str[-1] < "5") + 2 * table.hours + table.joined.dt.month
-    table.loc[table.joined.dt.weekday == 2, ["hired", "grade"]] = ["yes", "senior"]
+    table.loc[table.joined.dt.day_of_week == 2, ["hired", "grade"]] = ["yes", "senior"]
     table.loc[table.town.str[-1].isin(["1", "7"]), ["hired", "grade"]] = ["no", "mid"]
     table.loc[::9, ["years", "team", "joined"]] = None
     return table

@@ -340,12 +340,12 @@ def test_the_reader_keeps_their_place(show):
     link.focus()
     front = "[scrollY, document.title, document.activeElement.textContent, "
     front += "document.querySelector('.sortable tbody').textContent]"
-    page.wait_for_function("history.state.scroll === scrollY")
+    page.wait_for_function("() => history.state.scroll === scrollY")
     before = page.evaluate(front)
     link.press("Enter")
     expect(page).to_have_title(re.compile(record["best"]))
     page.evaluate("scrollTo(0, 900)")
-    page.wait_for_function("history.state.scroll === 900")
+    page.wait_for_function("() => history.state.scroll === 900")
     page.reload()
     assert page.evaluate("scrollY") == 900
     page.go_back()

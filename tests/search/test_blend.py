@@ -16,7 +16,8 @@ def bent(rows, seed):
 
 
 def test_the_blend_is_its_parts_weighted_mean_and_beats_them_on_fresh_rows():
-    search, fresh = quick(bent(1200, 0), "y", None, families="Blend"), bent(20_000, 1)
+    search = quick(bent(1200, 0), "y", None, families="Linear,RandomForest,ExtraTrees,Blend")
+    fresh = bent(20_000, 1)
     weights = search.run_.record.model("Blend").params
     chances = {name: each.predict_proba(fresh)[:, 1] for name, each in search.run_.models.items()}
     assert search.best_name_ == "Blend"

@@ -62,8 +62,9 @@ class RandomForest:
             tree = kind(random_state=(training.seed + number) % 2**32, **settings)
             trees.append(fit_tree(tree, training, bag, fill, drawn[bag]))
             is_out.append(drawn[training.scored] == 0)
-        scores, curve = _out_of_bag(trees, is_out, fill, training)
-        return CrossFit(scores, store(trees, fill, training), curve)
+        stages, curve = _out_of_bag(trees, is_out, fill, training)
+        like_shipped = _spread_as_whole(stages[len(stages) // 2 - 1], stages[-1], np.mean(is_out))
+        return CrossFit(stages[-1], store(trees, fill, training), curve, like_shipped)
 
 
 class ExtraTrees(RandomForest):
@@ -73,9 +74,21 @@ class ExtraTrees(RandomForest):
     feature_shares = (0.5, 0.9)
 
 
+def _spread_as_whole(by_half: Array, scores: Array, share_out: Any) -> Array:
+    """The scores in the same order, with tails as thin as the whole forest's.
+
+    Fewer trees give wider tails, by an amount that goes as one over their number. The scores
+    `by_half` of the trees measure it.
+    """
+    ordered = np.sort(scores, axis=0)
+    thinner = ordered - (1 - share_out) * (np.sort(by_half, axis=0) - ordered)
+    return np.take_along_axis(np.sort(thinner, axis=0), scores.argsort(0).argsort(0), axis=0)
+
+
 def _out_of_bag(
     trees: list[Any], is_out: list[Array], fill: Array, training: Training
-) -> tuple[Array, LearningCurve]:
+) -> tuple[list[Array], LearningCurve]:
+    """The held-out scores at each step of the curve."""
     scored, seen = training.scored, training.curve_sample(training.fitted)
     X = fill_blanks(training.X[np.concatenate([scored, seen])], fill)
     width = max(1, training.classes)
@@ -85,7 +98,7 @@ def _out_of_bag(
     )
     votes = np.full((len(X), 1), 1e-9)
     total = votes * prior
-    curve = LearningCurve("trees", [], [], [])
+    stages, curve = [], LearningCurve("trees", [], [], [])
     for count, (tree, out) in enumerate(zip(trees, is_out, strict=True), 1):
         vote = np.concatenate([out, np.ones(len(seen))])[:, None]
         total += tree.tree_.value[:, 0].take(tree.tree_.apply(X), axis=0) * vote
@@ -94,5 +107,6 @@ def _out_of_bag(
             scores = training.unscaled(shares_to_scores(total / votes))
             curve.steps.append(count)
             curve.training.append(training.loss(seen, scores[len(scored) :]))
-            curve.validation.append(training.loss(scored, scores[: len(scored)]))
-    return scores[: len(scored)], curve
+            stages.append(scores[: len(scored)])
+            curve.validation.append(training.loss(scored, stages[-1]))
+    return stages, curve
