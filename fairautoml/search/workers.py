@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -69,24 +70,26 @@ def start_workers(context: Context, jobs: int | None, scheduler: str | None) -> 
     Jobs are the one level of parallelism, so each runs on one thread. Locally they are threads:
     the learners release the GIL, and a new process would pay for the imports again.
     """
-    with ExitStack() as stack:
-        stack.enter_context(_quiet_and_on_one_thread())
+    with _quiet_and_on_one_thread():
         if scheduler is None:
-            backend = joblib.parallel_config("threading")
-        else:
-            client = stack.enter_context(_connect(scheduler))
+            yield partial(_in_threads, context, jobs)
+            return
+        with _connect(scheduler) as client:
             _check_workers(client, scheduler)
-            jobs = None  # the cluster's own size counts
-            backend = joblib.parallel_config("dask", client=client, scatter=[context])
-        stack.enter_context(backend)
+            (sent,) = client.scatter([context], broadcast=True, hash=False)
+            yield partial(_on_cluster, client, sent)
 
-        def run(batch: list[Job]) -> Iterator[Any]:
-            parallel = joblib.Parallel(
-                jobs or -1, return_as="generator", batch_size=1, pre_dispatch="all"
-            )
-            return parallel(joblib.delayed(attempt)(job, context) for job in batch)
 
-        yield run
+def _in_threads(context: Context, jobs: int | None, batch: list[Job]) -> Iterator[Any]:
+    parallel = joblib.Parallel(
+        jobs or -1, backend="threading", return_as="generator", batch_size=1, pre_dispatch="all"
+    )
+    return parallel(joblib.delayed(attempt)(job, context) for job in batch)
+
+
+def _on_cluster(client: Any, sent_context: Any, batch: list[Job]) -> Iterator[Any]:
+    futures = [client.submit(attempt, job, sent_context, pure=False) for job in batch]
+    return (each.result() for each in futures)
 
 
 def _use_one_thread() -> None:
