@@ -15,7 +15,7 @@ def read_times(texts: pd.Series, in_utc: bool = False) -> Array:
     places, times = pd.factorize(texts, use_na_sentinel=False)
     parts = pd.Series(times, dtype=object).str.extract(_TIME + _ZONE)
     hours, minutes, seconds, zone_hours, zone_minutes = (
-        parts[n].astype(object).replace(",", ".", regex=True).astype(float) for n in (0, 1, 2, 5, 6)
+        parts[n].astype("string").str.replace(",", ".").astype(float) for n in (0, 1, 2, 5, 6)
     )
     hours = hours.where(parts[3].isna(), hours % 12 + 12 * parts[3].isin(["p", "P"]))
     total = 3600 * hours + 60 * minutes + seconds.fillna(0)

@@ -198,3 +198,10 @@ def test_a_large_table_is_scored_on_one_part_unless_that_would_lose_a_group(monk
     assert {each.assessment.rows for each in model.run_.record.models} == {1600}
     table.loc[:59, "sex"] = "Other"
     assert len(make_training(problem_of(table), MODES["basic"], 0, None).scored) == 8000
+
+
+def test_one_wild_value_does_not_spoil_a_linear_model_of_a_small_table():
+    table = hiring(200)
+    wild = table.assign(skill=table.skill.mask(table.index == 0, np.inf))
+    clean, spoilt = (quick(each, families="Linear").leaderboard_.loss[0] for each in (table, wild))
+    assert spoilt == pytest.approx(clean, abs=0.03)

@@ -23,6 +23,14 @@ class TimeUp(Exception):
     """The time limit passed before this fit could start."""
 
 
+class Bins(dict[tuple[object, ...], Any]):
+    """The boosters' bins, which depend on X alone, so all fits on the same X share them."""
+
+    def __reduce__(self) -> tuple[type["Bins"], tuple[()]]:
+        """They live in native memory, so a worker on another host finds its own."""
+        return Bins, ()
+
+
 @dataclass(frozen=True)
 class Training:
     X: Array
@@ -35,8 +43,7 @@ class Training:
     survey: Array | None = None  # the user's weights, which count in every fit and figure
     tilt: Array | None = None  # a mitigation's weights; a row of weight 0 is not fitted on
     deadline: float | None = None  # by the wall clock, which workers on other hosts share
-    # The boosters' bins, which depend on X alone, so every copy with the same X shares them.
-    bins: dict[tuple[object, ...], Any] = field(default_factory=dict)
+    bins: Bins = field(default_factory=Bins)
 
     @property
     def seed(self) -> int:
@@ -109,7 +116,7 @@ class Training:
         return replace(self, tilt=weights / weights[weights > 0].mean())
 
     def with_features(self, X: Array) -> "Training":
-        return replace(self, X=X, bins={})
+        return replace(self, X=X, bins=Bins())
 
     def sample(self, rows: Array, most: int) -> Array:
         return self.splitter.sample(rows, most)

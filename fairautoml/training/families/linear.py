@@ -44,7 +44,9 @@ def _terms(training: Training, rows: Array, squash: bool) -> Terms:
     X = training.X[training.sample(rows, 20_000)]
     numbers = np.flatnonzero(training.category_counts == 0)
     # Held to a range, so that one wild value cannot swing the fit or a prediction.
-    low, high = np.quantile(np.nan_to_num(X[:, numbers]), [0.001, 0.999], axis=0, method="nearest")
+    filled = np.nan_to_num(X[:, numbers])
+    low = np.quantile(filled, 0.001, axis=0, method="higher")
+    high = np.quantile(filled, 0.999, axis=0, method="lower")
     found = [(int(np.isnan(X[:, column]).sum()), column, -1) for column in numbers]
     for column in np.flatnonzero(training.category_counts):
         counts = np.bincount(X[:, column].astype(int))
