@@ -87,9 +87,9 @@ def plain_number(text: str) -> str:
 def distinct(cells: pd.Series) -> tuple[Array, list[object]]:
     """Each row's position among the distinct values, or -1 for a null."""
     try:
-        codes, values = pd.factorize(cells.array)
+        codes, values = cells.array.factorize()
     except (TypeError, NotImplementedError):  # lists and other values that have no hash
-        codes, values = pd.factorize(cells.map(str, na_action="ignore").array)
+        codes, values = cells.map(str, na_action="ignore").array.factorize()
     return codes, values.tolist()
 
 

@@ -31,10 +31,14 @@ class Graph:
         return self.add("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(kind)))
 
     def affine(self, value: str, factor: Any, offset: Any) -> str:
-        return self.add("Add", self.add("Mul", value, np.float64(factor)), np.float64(offset))
+        return self.add(
+            "Add", self.add("Mul", value, np.asarray(factor, float)), np.asarray(offset, float)
+        )
 
     def clip(self, value: str, low: Any, high: Any) -> str:
-        return self.add("Min", self.add("Max", value, np.float64(low)), np.float64(high))
+        return self.add(
+            "Min", self.add("Max", value, np.asarray(low, float)), np.asarray(high, float)
+        )
 
     def filled(self, value: str, fill: Any) -> str:
         return self.add("Where", self.add("IsNaN", value), np.float64(fill), value)
