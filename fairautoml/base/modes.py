@@ -34,7 +34,7 @@ _TABLE: dict[str, tuple[Any, ...]] = {
     "row_scale": (1, 3, 8),
     "unscreened_rows": (5000, 20_000, 45_000),
     "screening_rows": (8000, 40_000, 120_000),
-    "grid_share": (0.34, 0.64, 1),
+    "grid_share": (0.3, 0.75, 1),
     "finalists": (1, 2, 3),
     "slowness": (1, 2.5, 5),
     "max_rounds": (240, 800, 2000),

@@ -5,7 +5,7 @@ These are fitted once, stored in the model file, and applied alike to every late
 
 import math
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -186,7 +186,7 @@ _KINDS: dict[str, type[Feature]] = {
 class Encoder:
     features: list[Feature]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
@@ -228,13 +228,16 @@ class Encoder:
         return np.add.reduceat(contributions, self.starts, axis=1)
 
     def to_json(self) -> list[dict[str, Any]]:
-        return [{"kind": feature.kind, **asdict(feature)} for feature in self.features]
+        return [
+            {"kind": feature.kind} | {f.name: getattr(feature, f.name) for f in fields(feature)}
+            for feature in self.features
+        ]
 
     @classmethod
     def from_json(cls, entries: list[dict[str, Any]]) -> "Encoder":
-        fields = [{name: entry[name] for name in entry.keys() - {"kind"}} for entry in entries]
+        own = [{name: entry[name] for name in entry.keys() - {"kind"}} for entry in entries]
         return cls(
-            [_KINDS[entry["kind"]](**each) for entry, each in zip(entries, fields, strict=True)]
+            [_KINDS[entry["kind"]](**each) for entry, each in zip(entries, own, strict=True)]
         )
 
 

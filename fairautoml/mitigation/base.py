@@ -23,7 +23,6 @@ class Twin:
     params: Params
     fit: CrossFit
     contributions: Array  # on `Context.explained`
-    members: list[Array]  # each fold's scores on `Training.probe`
 
     def refitted(self, training: Training) -> CrossFit:
         assert self.family

@@ -42,7 +42,7 @@ class Model:
     @property
     def features(self) -> list[str]:
         """The columns that prediction needs."""
-        return self.encoder.names
+        return list(self.encoder.names)
 
     @cached_property
     def class_order(self) -> Array:

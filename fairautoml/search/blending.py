@@ -29,21 +29,24 @@ def blend(context: Context, twins: dict[str, Twin]) -> Candidate:
     names = [name for name, weight in zip(twins, weights, strict=True) if weight]
     parts = [twins[name] for name in names]
     predictor = Blend([each.fit.predictor for each in parts], weights[weights > 0].tolist())
-    scores, seen = (
-        predictor.weighted([each.fit.scores for each in parts]),
-        training.curve_sample(training.fitted),
+    fits = [each.fit for each in parts]
+    scores = predictor.weighted([each.scores for each in fits])
+    seen = training.curve_sample(training.fitted)
+    # By its members, as joining a booster's folds pays only for many predictions.
+    training_loss = training.loss(seen, np.mean(predictor.member_scores(training.X[seen]), axis=0))
+    members = fold_by_fold([each.members_on(training.probe) for each in fits])
+    fit = CrossFit(
+        scores,
+        predictor,
+        LearningCurve("", [1], [training_loss], [training.loss(training.scored, scores)]),
+        predictor.weighted([each.scores_as_shipped for each in fits]),
+        [predictor.weighted(fold) for fold in members],
     )
-    losses = (
-        training.loss(seen, predictor.scores(training.X[seen])),
-        training.loss(training.scored, scores),
-    )
-    like_shipped = predictor.weighted([each.fit.scores_as_shipped for each in parts])
     twin = Twin(
         None,
         {name: round(weight, 3) for name, weight in zip(names, predictor.weights, strict=True)},
-        CrossFit(scores, predictor, LearningCurve("", [1], [losses[0]], [losses[1]]), like_shipped),
+        fit,
         predictor.weighted([each.contributions for each in parts]),
-        [predictor.weighted(fold) for fold in fold_by_fold([each.members for each in parts])],
     )
     return unmitigated(context, BLEND, BLEND, _SHIPPING, twin, time.perf_counter() - started)
 

@@ -21,9 +21,9 @@ class Candidate:
     record: ModelRecord
     predictor: Predictor
     scores: Array  # held out
+    contributions: Array  # on `Context.explained`
     reached_aim: bool
     as_twin: Twin | None = None
-
     is_held_back: bool = False
 
 
@@ -31,9 +31,10 @@ def fit_family(
     context: Context, family: Family, settings: int | None = None
 ) -> tuple[list[Candidate], list[Absence]]:
     """Try the grid on a stand-in for the table, and cross-fit the best settings on the whole."""
-    mode, trial = context.mode, context.screening
+    mode = context.mode
     grid = family.grid(context.training, mode)
-    grid = grid[: settings or max(2, round(mode.grid_share * len(grid)))]
+    grid = grid[: settings or int(mode.grid_share * len(grid))]
+    trial = context.screening if len(grid) > mode.finalists else context.training
     tried: list[tuple[float, int, CrossFit, float]] = []
     for number, params in enumerate(grid, 1):
         if tried and trial.is_late:
@@ -57,13 +58,7 @@ def fit_family(
             started = time.perf_counter()
             fit = family.cross_fit(context.training, params)
             seconds = time.perf_counter() - started
-        twin = Twin(
-            family,
-            params,
-            fit,
-            fit.predictor.contributions(context.explained),
-            context.member_scores(fit),
-        )
+        twin = Twin(family, params, fit, fit.predictor.contributions(context.explained))
         name, how = f"{family.name}_{number}", shipping(family, context.training)
         candidates.append(unmitigated(context, name, family.name, how, twin, seconds))
     dropped = [
@@ -157,4 +152,4 @@ def _candidate(
     )
     surplus = aim.surplus(context.tallies(fit.scores), context.standard)
     reached = aim.is_reached(record.status, surplus)
-    return Candidate(record, fit.predictor, fit.scores, reached)
+    return Candidate(record, fit.predictor, fit.scores, contributions, reached)

@@ -5,6 +5,9 @@ import time
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
+from fairautoml.base.arrays import Array
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.base.modes import MODES
 from fairautoml.base.names import fold, listed, resolve
@@ -159,7 +162,7 @@ def _study(
     search: Search, best: Candidate, twin: Candidate
 ) -> tuple[Importance | None, CostCurve | None]:
     """What only the winner gets, time allowing: SHAP on more rows, and the cost of fairness."""
-    jobs: list[Job] = [partial(_explain, predictor=best.predictor)]
+    jobs: list[Job] = [partial(_explain, predictor=best.predictor, known=best.contributions)]
     if twin.as_twin and search.prepared:
         name, prepared = next(iter(search.prepared.items()))
         jobs.append(
@@ -176,8 +179,9 @@ def _study(
     return importance, curves[0] if curves else None
 
 
-def _explain(context: Context, predictor: Predictor) -> Importance:
-    rows = context.training.rows_of_different_people(
-        max(_BEST_EXPLAINED_ROWS, len(context.explained))
-    )
-    return summarize(predictor.contributions(rows), rows, context.encoder, context.labels)
+def _explain(context: Context, predictor: Predictor, known: Array) -> Importance:
+    """`known` are the contributions for the first rows."""
+    rows = context.training.rows_of_different_people(max(_BEST_EXPLAINED_ROWS, len(known)))
+    if len(rest := rows[len(known) :]):
+        known = np.concatenate([known, predictor.contributions(rest)])
+    return summarize(known, rows, context.encoder, context.labels)

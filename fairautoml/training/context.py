@@ -34,13 +34,6 @@ class Context:
     mode: Mode
     explained: Array  # the rows of the matrix on which SHAP runs
 
-    def member_scores(self, fit: CrossFit) -> list[Array]:
-        """Each fold's model on the probe, which only a correction of decisions needs."""
-        training = self.training
-        if len(training.folds) == 1 or not (self.attributes and self.labels):
-            return [fit.scores[training.probe]]
-        return fit.predictor.member_scores(training.X[training.scored[training.probe]])
-
     def cutoff(self, scores: Array) -> float | None:
         return self.rule.cutoff_for(scores, self.scored_sampling.weights)
 

@@ -42,7 +42,6 @@ class SegmentModel:
     segment: Segment
     fit: CrossFit
     contributions: Array
-    members: list[Array]  # each fold's scores on `Training.probe`
 
 
 class ScoreCorrection:
@@ -153,10 +152,8 @@ def _fit_segment(context: Context, segment: Segment) -> SegmentModel:
         blind = np.where(training.monotone, np.float32(0), training.X)
         training = replace(training.with_features(blind), monotone=0 * training.monotone)
     booster = LightGBM()
-    fit = booster.cross_fit(training, booster.grid(training, MODES[context.mode.segment_mode])[0])
-    return SegmentModel(
-        segment, fit, fit.predictor.contributions(context.explained), context.member_scores(fit)
-    )
+    fit = booster.cross_fit(training, booster.greedy(training, MODES[context.mode.segment_mode]))
+    return SegmentModel(segment, fit, fit.predictor.contributions(context.explained))
 
 
 def _goal(context: Context, twin: Twin) -> Goal:
@@ -184,11 +181,12 @@ def _drift(
     Held-out scores come from single models, whose noise evens the groups out a little. The mean
     that ships has less noise, and would fall short of its figures unless tuned for this.
     """
-    folds = fold_by_fold([twin.members, *(each.members for each in models)])
+    probe, fits = context.training.probe, [twin.fit, *(each.fit for each in models)]
+    folds = fold_by_fold([each.members_on(probe) for each in fits])
     members = [shift.scores(base, np.hstack(estimates)) for base, *estimates in folds]
 
     def rates(scores: Array) -> Array:
-        return goal.rates(decide(probabilities(scores), goal.cutoff), context.training.probe)
+        return goal.rates(decide(probabilities(scores), goal.cutoff), probe)
 
     return rates(np.mean(members, axis=0)) - np.mean([rates(each) for each in members], axis=0)
 

@@ -1,6 +1,7 @@
 """What a family is given, and what it gives back."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -25,6 +26,9 @@ class TimeUp(Exception):
 
 class Bins(dict[tuple[object, ...], Any]):
     """The boosters' bins, which depend on X alone, so all fits on the same X share them."""
+
+    def get_or_make(self, key: tuple[object, ...], make: Callable[[], Any]) -> Any:
+        return self[key] if key in self else self.setdefault(key, make())
 
     def __reduce__(self) -> tuple[type["Bins"], tuple[()]]:
         """They live in native memory, so a worker on another host finds its own."""
@@ -122,8 +126,12 @@ class Training:
         return self.splitter.sample(rows, most)
 
     def rows_of_different_people(self, most: int) -> Array:
-        """Of the matrix, to explain: a point on a chart must stand for several people."""
-        return self.X[self.sample(np.unique(self.splitter.people, return_index=True)[1], most)]
+        """Of the matrix, to explain: a point on a chart must stand for several people.
+
+        A longer list begins with a shorter one.
+        """
+        rows = np.unique(self.splitter.people, return_index=True)[1]
+        return self.X[np.random.default_rng(self.seed).permutation(rows)[:most]]
 
     def curve_sample(self, rows: Array) -> Array:
         """Enough fitted rows to draw a learning curve's training loss."""
@@ -161,6 +169,11 @@ class CrossFit:
     curve: LearningCurve
     # For the same rows, where what ships is not the folds' models: scores spread as its will be.
     like_shipped: Array | None = None
+    # Where what ships is the mean of the folds' models: each one's scores on `Training.probe`.
+    members: list[Array] | None = None
+
+    def members_on(self, probe: Array) -> list[Array]:
+        return self.members or [self.scores_as_shipped[probe]]
 
     @property
     def scores_as_shipped(self) -> Array:

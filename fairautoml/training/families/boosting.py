@@ -5,7 +5,7 @@ folds leaves next to nothing to overfit.
 """
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -14,16 +14,17 @@ from fairautoml.base.modes import Mode
 from fairautoml.metrics.scores import loss
 from fairautoml.model.predictors.base import BoostedTrees
 from fairautoml.training.families.base import CrossFit, LearningCurve, Params, Training
+from fairautoml.training.splits import Fold
 
 _STEP = 8  # rounds between looks at the loss; half as many where each grows a tree for each class
 _PATIENCE = 2  # looks without a gain
 _GAIN = 2e-3  # relative, for each unit of learning rate; less is not worth the time
-_BINNING_ROWS = 20_000
+BINNING_ROWS = 20_000
 
 
 class Grower(Protocol):
-    def grow(self, rounds: int) -> Array:
-        """Add rounds, and return the scores of the watched rows."""
+    def grow(self, rounds: int) -> tuple[Array, Array]:
+        """Add rounds. Returns the fitted rows' scores and the held-out rows', by row and output."""
 
     def save(self, rounds: int) -> bytes: ...
 
@@ -31,25 +32,17 @@ class Grower(Protocol):
 def shared_params(training: Training, mode: Mode) -> Params:
     """What both boosters scale to the table and the mode."""
     rows, columns = training.size, training.X.shape[1]
-    pace = 0.25 if rows > 8000 else 0.15 if rows > 2000 else 0.1
+    pace = 0.3 if rows > 8000 else 0.18 if rows > 2000 else 0.12
     return {
         "learning_rate": round(pace / mode.slowness, 3),
         "max_rounds": mode.max_rounds,
         "max_bin": 255 if training.size_by_class > 2000 and columns <= 50 else 63,
         "column_share": round(
-            float(np.clip(3 / (columns * max(1, training.classes / 4)) ** 0.5, 0.1, 0.7)), 2
+            float(np.clip(3.6 / (columns * max(1, training.classes / 4)) ** 0.5, 0.1, 0.8)), 2
         ),
         # A split that may group many categories at once finds patterns in noise.
-        "max_cat_threshold": 4,
+        "max_cat_threshold": 6,
     }
-
-
-def shared_bins(training: Training, key: tuple[object, ...], make: Callable[[Array], Any]) -> Any:
-    """Found once for all folds and fits, by `make` from a sample of the matrix."""
-    if key not in training.bins:
-        rows = training.sample(np.arange(len(training.X)), _BINNING_ROWS)
-        training.bins.setdefault(key, make(training.X[rows]))
-    return training.bins[key]
 
 
 class Booster:
@@ -57,12 +50,8 @@ class Booster:
     shipping = "Scored on held-out rows; the model that ships is the mean of the folds' models."
 
     def lighter(self, params: Params) -> Params:
-        rate = round(min(1.5 * params["learning_rate"], 0.3), 3)
-        return params | {
-            "learning_rate": rate,
-            "max_rounds": params["max_rounds"] // 8,
-            "max_bin": min(params["max_bin"], 127),
-        }
+        rate = round(min(1.25 * params["learning_rate"], 0.3), 3)
+        return params | {"learning_rate": rate, "max_rounds": params["max_rounds"] // 8}
 
 
 def boost(
@@ -71,12 +60,12 @@ def boost(
     start: Callable[[Array, Array], Grower],
     stored_as: type[BoostedTrees],
 ) -> CrossFit:
-    """`start(train, watched)` makes one fold's booster."""
+    """`start(train, held)` makes one fold's booster. Both lists of rows are sorted."""
     training.check_time()
-    folds, scored = training.folds, training.scored
-    seen = training.curve_sample(training.kept(folds[0].train))
-    watched = [np.concatenate([seen, folds[0].held]), *(fold.held for fold in folds[1:])]
-    growers = [start(training.kept(f.train), rows) for f, rows in zip(folds, watched, strict=True)]
+    folds = [Fold(training.kept(each.train), np.sort(each.held)) for each in training.folds]
+    growers = [start(fold.train, fold.held) for fold in folds]
+    scored, first = training.scored, folds[0].train
+    seen = training.curve_sample(np.arange(len(first)))
     truth, weights = training.y[scored], training.weights_of(scored)
     if training.tilt is None or weights is None or not weights.any():
         weights = None
@@ -85,12 +74,15 @@ def boost(
     curve = LearningCurve("rounds", [], [], [])
     best_loss, last_gain, gained_at = np.inf, np.inf, 0
     step = _STEP if training.outputs == 1 else _STEP // 2
+    by_row = np.empty((len(training.y), training.outputs))
     for rounds in range(step, params["max_rounds"] + step, step):
-        parts = [grower.grow(step).reshape(-1, training.outputs) for grower in growers]
-        scores = training.unscaled(np.vstack(parts, dtype=float))
-        held = scores[len(seen) :]
+        grown = [grower.grow(step) for grower in growers]
+        for fold, (_, of_held) in zip(folds, grown, strict=True):
+            by_row[fold.held] = of_held
+        held = training.unscaled(by_row[scored])
         curve.steps.append(rounds)
-        curve.training.append(training.loss(seen, scores[: len(seen)]))
+        of_seen = training.unscaled(grown[0][0][seen].astype(float))
+        curve.training.append(training.loss(first[seen], of_seen))
         curve.validation.append(training.loss(scored, held))
         # Under a mitigation the weighted loss is the goal, and the plain one may rise.
         goal = (
@@ -99,10 +91,25 @@ def boost(
             else loss(truth, held, training.is_regression, weights)
         )
         if goal < best_loss:
-            best_loss, best_rounds, best_scores = goal, rounds, held
+            best_loss, best_rounds, best_scores, best_grown = goal, rounds, held, grown
         if goal < last_gain * (1 - least_gain):
             last_gain, gained_at = goal, rounds
         if rounds - gained_at >= _PATIENCE * step or training.is_late:
             break
     saved = [grower.save(best_rounds) for grower in growers]
-    return CrossFit(best_scores, stored_as(saved, *training.centre_and_spread), curve)
+    members = [
+        _on_probe(training, best_scores, fold.train, of_train)
+        for fold, (of_train, _) in zip(folds, best_grown, strict=True)
+    ]
+    return CrossFit(
+        best_scores, stored_as(saved, *training.centre_and_spread), curve, members=members
+    )
+
+
+def _on_probe(training: Training, held: Array, train: Array, of_train: Array) -> Array:
+    """One fold's scores on the probe, without predicting: it fitted each row or held it out."""
+    rows, scores = training.scored[training.probe], held[training.probe]
+    is_fitted = np.isin(rows, train, kind="table")
+    places = np.searchsorted(train, rows[is_fitted])
+    scores[is_fitted] = training.unscaled(of_train[places].astype(float))
+    return scores

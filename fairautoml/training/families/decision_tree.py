@@ -1,5 +1,6 @@
 """One decision tree."""
 
+import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from fairautoml.base.arrays import Array
@@ -20,7 +21,8 @@ class DecisionTree:
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
         leaf = min(50, max(1, training.size // 40))
-        depths = (3, 6, 4, 8, 5, 10)
+        middle = int(np.clip(np.log2(training.size / 200), 3, 6))
+        depths = (middle + more for more in (0, 2, -1, 1, 4, 6))
         return [{"max_depth": depth, "min_samples_leaf": leaf} for depth in depths]
 
     def lighter(self, params: Params) -> Params:

@@ -34,7 +34,7 @@ class RandomForest:
             "max_leaf_nodes": mode.tree_leaves,
         }
         narrow, wide = self.feature_shares
-        settings = [(narrow, 4), (wide, 12), (wide, 4), (narrow, 12)]
+        settings = [((narrow + wide) / 2, 8), (narrow, 4), (wide, 12), (wide, 4)]
         # On a wide table, a share of the columns would cost more than it finds.
         most = 2 * columns**0.5 / wide
         return [

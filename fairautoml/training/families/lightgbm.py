@@ -1,16 +1,23 @@
 """LightGBM."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
+from fairautoml.metrics.scores import logit
 from fairautoml.model.predictors.lightgbm import LightGBMTrees, lightgbm
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import Booster, boost, shared_bins, shared_params
+from fairautoml.training.families.boosting import BINNING_ROWS, Booster, boost, shared_params
 
+_GREEDY: Params = {"lambda_l2": 1, "path_smooth": 30}
+_SEED_STRIDE = 1009  # LightGBM adds each column's number to the seed
+_OUR_PARAMS = {"max_rounds", "column_share", "random_rounds"}
 _BINNING_PARAMS = (
+    "bin_construct_sample_cnt",
     "max_bin",
     "min_data_in_bin",
     "feature_pre_filter",
@@ -26,49 +33,38 @@ class LightGBM(Booster):
     def grid(self, training: Training, mode: Mode) -> list[Params]:
         middle = int(np.clip(training.size_by_class**0.33 / 2, 4, 63))
         # Splits at random points give a smoother model, and one that blends well with XGBoost's.
-        smoothed, random = (
-            {"lambda_l2": 1, "path_smooth": 30},
-            {"lambda_l2": 10, "extra_trees": True},
-        )
-        settings = [(3 * middle // 2, smoothed), (2 * middle, random)]
+        # The rounds that are left find the exact points, which some columns need.
+        mixed: Params = {"lambda_l2": 4, "path_smooth": 10, "random_rounds": 0.75}
+        random: Params = {"lambda_l2": 10, "random_rounds": 1}
+        settings = [(5 * middle // 2, mixed), (3 * middle // 2, _GREEDY), (2 * middle, random)]
         settings += [(max(3, middle // 3), {"lambda_l2": 10}), (2 * middle, {"lambda_l2": 30})]
-        settings += [(middle, {"lambda_l2": 60}), (4 * middle, random)]
-        shared = shared_params(training, mode)
-        shared["min_data_in_leaf"] = min(10, max(1, training.size // 20))
+        settings += [(5 * middle, mixed)]
+        shared = shared_params(training, mode) | {"random_rounds": 0}
+        shared["min_data_in_leaf"] = min(5, max(1, training.size // 20))
         return [shared | {"num_leaves": leaves} | more for leaves, more in settings]
+
+    def greedy(self, training: Training, mode: Mode) -> Params:
+        """The setting that needs the fewest rounds."""
+        return self.grid(training, mode)[1]
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         native = _native(training, params)
-        categories = np.flatnonzero(training.category_counts).tolist()
         binning = {name: native[name] for name in _BINNING_PARAMS}
-        bins = shared_bins(
-            training,
+        binned = training.bins.get_or_make(
             (self.name, *binning.values()),
-            lambda X: lightgbm.Dataset(
-                X, categorical_feature=categories, params=binning
+            lambda: lightgbm.Dataset(
+                training.X,
+                categorical_feature=np.flatnonzero(training.category_counts).tolist(),
+                params=binning,
             ).construct(),
         )
-        rows = training.fitted
-        binned = lightgbm.Dataset(
-            training.X if len(rows) == len(training.X) else training.X[rows],
-            training.response[rows],
-            weight=training.weights_of(rows),
-            reference=bins,
-            categorical_feature=categories,
-            params=binning,
-        )
-
-        def start(train: Array, watched: Array) -> _Grower:
-            places = np.searchsorted(rows, train)
-            subset = binned if len(train) == len(rows) else binned.subset(places.tolist())
-            return _Grower(lightgbm.Booster(native, subset), training.X[watched])
-
+        start = partial(_Grower, training, native, params["random_rounds"], binned)
         return boost(training, params, start, LightGBMTrees)
 
 
 def _native(training: Training, params: Params) -> Params:
     objective = {0: "regression", 2: "binary"}.get(training.classes, "multiclass")
-    native = {name: params[name] for name in params.keys() - {"max_rounds", "column_share"}}
+    native = {name: params[name] for name in params.keys() - _OUR_PARAMS}
     if training.monotone.any():
         native["monotone_constraints"] = training.monotone.tolist()
     return native | {
@@ -77,6 +73,7 @@ def _native(training: Training, params: Params) -> Params:
         "feature_fraction": params["column_share"],
         "min_data_in_bin": min(3, params["min_data_in_leaf"]),
         "min_data_per_group": min(100, max(2, training.size // 50)),
+        "bin_construct_sample_cnt": BINNING_ROWS,
         "feature_pre_filter": False,
         "seed": training.seed,
         "deterministic": True,
@@ -88,19 +85,49 @@ def _native(training: Training, params: Params) -> Params:
 
 
 class _Grower:
-    def __init__(self, booster: Any, watched: Array) -> None:
-        self._booster, self._watched = booster, watched
-        self._scores: Any = 0.0
+    def __init__(
+        self,
+        training: Training,
+        native: Params,
+        random_rounds: float,
+        binned: Any,
+        train: Array,
+        held: Array,
+    ) -> None:
+        fitted = binned.subset(train.tolist()).construct()
+        fitted.set_label(training.response[train]).set_weight(training.weights_of(train))
+        self._booster = lightgbm.Booster(native, fitted)
+        self._booster.add_valid(binned.subset(held.tolist()), "held")
+        self._training, self._random_rounds = training, random_rounds
+        self._done = 0
+        self._trees: dict[int, int] = {}  # by rounds: one that finds no split adds none
 
-    def grow(self, rounds: int) -> Array:
-        done = self._booster.current_iteration()
-        for _ in range(rounds):
-            self._booster.update()
-        if self._booster.current_iteration() > done:
-            self._scores = self._scores + self._booster.predict(
-                self._watched, start_iteration=done, raw_score=True, num_threads=1
-            )
-        return self._scores
+    def grow(self, rounds: int) -> tuple[Array, Array]:
+        random = round(self._random_rounds * rounds)
+        for is_random, count in ((True, random), (False, rounds - random)):
+            if random and count:
+                # A reset starts the draws again, so each needs its own seed.
+                seed = (self._training.seed + self._done * _SEED_STRIDE) % 2**30
+                self._booster.reset_parameter({"extra_trees": is_random, "extra_seed": seed})
+            for _ in range(count):
+                self._booster.update()
+        self._done += rounds
+        self._trees[self._done] = self._booster.current_iteration()
+        return self._scores(self._booster.eval_train), self._scores(self._booster.eval_valid)
+
+    def _scores(self, evaluate: Callable[[Any], object]) -> Array:
+        """LightGBM keeps every row's prediction as it goes, but shows it only to a metric."""
+        shown = []
+
+        def metric(predictions: Array, _: object) -> list[object]:
+            shown.append(predictions.reshape(len(predictions), -1))
+            return []
+
+        evaluate(metric)
+        if self._training.is_regression:
+            return shown[0].copy()
+        chances = shown[0].clip(1e-15, 1 - 1e-15)
+        return logit(chances) if self._training.outputs == 1 else np.log(chances)
 
     def save(self, rounds: int) -> bytes:
-        return self._booster.model_to_string(rounds).encode()
+        return self._booster.model_to_string(self._trees[rounds]).encode()

@@ -9,24 +9,31 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.xgboost import XGBoostTrees, xgboost
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import Booster, boost, shared_bins, shared_params
+from fairautoml.training.families.boosting import BINNING_ROWS, Booster, boost, shared_params
 
 
 class XGBoost(Booster):
     name = "XGBoost"
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
+        # Shallow trees first: they are quick, and differ most from LightGBM's in a blend.
         middle = int(np.clip(np.log10(training.size_by_class) + 0.5, 3, 6))
-        settings = [(middle, 3), (middle - 2 if training.size_by_class < 5000 else middle + 1, 5)]
-        settings += [(middle + 2, 20), (middle - 1, 20)]
-        settings += [(middle + 1, 1), (middle + 4, 50)]
+        settings = [(middle, 2), (middle + 2, 10)]
+        settings += [(middle - 2 if training.size_by_class < 5000 else middle - 1, 5)]
+        settings += [(middle + 1, 20), (middle + 1, 1), (middle + 4, 50)]
         shared = shared_params(training, mode)
-        shared["min_child_weight"] = min(1.0, training.size / 200)
+        shared["column_share"] = round(0.8 * shared["column_share"], 2)  # drawn at each level
+        shared["min_child_weight"] = min(0.7, training.size / 200)
         return [shared | {"max_depth": depth, "reg_lambda": l2} for depth, l2 in settings]
+
+    def lighter(self, params: Params) -> Params:
+        """On few rows, its time goes by its nodes and bins."""
+        fewer = {"max_bin": params["max_bin"] // 4, "max_depth": min(params["max_depth"], 4)}
+        return super().lighter(params) | fewer
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         most = params["max_bin"]
-        bins = shared_bins(training, (self.name, most), partial(_find_bins, training, most))
+        bins = training.bins.get_or_make((self.name, most), partial(_find_bins, training, most))
         return boost(training, params, partial(_Grower, training, params, bins), XGBoostTrees)
 
 
@@ -34,7 +41,8 @@ def _kinds(training: Training) -> list[str]:
     return ["c" if count else "q" for count in training.category_counts]
 
 
-def _find_bins(training: Training, most: int, X: Array) -> Any:
+def _find_bins(training: Training, most: int) -> Any:
+    X = training.X[training.sample(np.arange(len(training.X)), BINNING_ROWS)]
     # One row for each code, as a category that the sample lacks would have no bin.
     counts = training.category_counts
     codes = np.where(counts, np.minimum(np.arange(counts.max())[:, None], counts - 1), np.nan)
@@ -55,7 +63,7 @@ def _native(training: Training, params: Params) -> Params:
     if training.monotone.any():
         native["monotone_constraints"] = tuple(training.monotone.tolist())
     return native | {
-        "colsample_bytree": params["column_share"],
+        "colsample_bylevel": params["column_share"],
         "max_cat_to_onehot": 16,
         "seed": training.seed,
         # Its generator belongs to the thread, which other fits share.
@@ -67,7 +75,7 @@ def _native(training: Training, params: Params) -> Params:
 
 class _Grower:
     def __init__(
-        self, training: Training, params: Params, bins: Any, train: Array, watched: Array
+        self, training: Training, params: Params, bins: Any, train: Array, held: Array
     ) -> None:
         self._train = xgboost.QuantileDMatrix(
             training.X[train],
@@ -78,16 +86,20 @@ class _Grower:
             feature_types=_kinds(training),
             nthread=1,
         )
-        self._watched = xgboost.DMatrix(
-            training.X[watched], feature_types=_kinds(training), nthread=1
-        )
-        self._booster = xgboost.Booster(_native(training, params), [self._train, self._watched])
+        self._held = xgboost.DMatrix(training.X[held], feature_types=_kinds(training), nthread=1)
+        # It keeps the scores of the rows that it is given here, so a look at them costs little.
+        self._booster = xgboost.Booster(_native(training, params), [self._train, self._held])
 
-    def grow(self, rounds: int) -> Array:
+    def grow(self, rounds: int) -> tuple[Array, Array]:
         done = self._booster.num_boosted_rounds()
         for number in range(done, done + rounds):
             self._booster.update(self._train, number)
-        return self._booster.predict(self._watched, output_margin=True, validate_features=False)
+        return self._scores(self._train), self._scores(self._held)
+
+    def _scores(self, rows: Any) -> Array:
+        return self._booster.predict(
+            rows, output_margin=True, validate_features=False, strict_shape=True
+        )
 
     def save(self, rounds: int) -> bytes:
         return bytes(self._booster[:rounds].save_raw("ubj"))
