@@ -36,7 +36,7 @@ from fairautoml.training.families.registry import FAMILIES
 from fairautoml.training.outside_rows import OutsideRows
 from fairautoml.training.problem import Problem
 
-_BEST_EXPLAINED_ROWS = 300
+_BEST_EXPLAINED_ROWS = 200
 
 
 def train(

@@ -32,7 +32,7 @@ class Grower(Protocol):
 def shared_params(training: Training, mode: Mode) -> Params:
     """What both boosters scale to the table and the mode."""
     rows, columns = training.size, training.X.shape[1]
-    pace = 0.3 if rows > 8000 else 0.18 if rows > 2000 else 0.12
+    pace = 0.25 if rows > 8000 else 0.16 if rows > 2000 else 0.11
     return {
         "learning_rate": round(pace / mode.slowness, 3),
         "max_rounds": mode.max_rounds,
@@ -41,7 +41,7 @@ def shared_params(training: Training, mode: Mode) -> Params:
             float(np.clip(3.6 / (columns * max(1, training.classes / 4)) ** 0.5, 0.1, 0.8)), 2
         ),
         # A split that may group many categories at once finds patterns in noise.
-        "max_cat_threshold": 6,
+        "max_cat_threshold": 4,
     }
 
 
@@ -50,7 +50,7 @@ class Booster:
     shipping = "Scored on held-out rows; the model that ships is the mean of the folds' models."
 
     def lighter(self, params: Params) -> Params:
-        rate = round(min(1.25 * params["learning_rate"], 0.3), 3)
+        rate = round(min(1.5 * params["learning_rate"], 0.3), 3)
         return params | {"learning_rate": rate, "max_rounds": params["max_rounds"] // 8}
 
 

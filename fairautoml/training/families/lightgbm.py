@@ -34,13 +34,13 @@ class LightGBM(Booster):
         middle = int(np.clip(training.size_by_class**0.33 / 2, 4, 63))
         # Splits at random points give a smoother model, and one that blends well with XGBoost's.
         # The rounds that are left find the exact points, which some columns need.
-        mixed: Params = {"lambda_l2": 4, "path_smooth": 10, "random_rounds": 0.75}
+        mixed: Params = {"lambda_l2": 2, "path_smooth": 25, "random_rounds": 0.75}
         random: Params = {"lambda_l2": 10, "random_rounds": 1}
-        settings = [(5 * middle // 2, mixed), (3 * middle // 2, _GREEDY), (2 * middle, random)]
+        settings = [(2 * middle, mixed), (3 * middle // 2, _GREEDY), (2 * middle, random)]
         settings += [(max(3, middle // 3), {"lambda_l2": 10}), (2 * middle, {"lambda_l2": 30})]
-        settings += [(5 * middle, mixed)]
+        settings += [(4 * middle, mixed)]
         shared = shared_params(training, mode) | {"random_rounds": 0}
-        shared["min_data_in_leaf"] = min(5, max(1, training.size // 20))
+        shared["min_data_in_leaf"] = min(8, max(1, training.size // 20))
         return [shared | {"num_leaves": leaves} | more for leaves, more in settings]
 
     def greedy(self, training: Training, mode: Mode) -> Params:
