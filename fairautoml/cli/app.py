@@ -291,7 +291,7 @@ def main() -> None:
         if getattr(sys, name) is None:  # it was closed before we started
             setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     # Imports and reading make millions of lasting objects; sweeping them again and again is slow.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     try:
         app(prog_name="fairautoml")
     finally:

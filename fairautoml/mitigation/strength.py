@@ -30,6 +30,7 @@ _WITHIN_REACH = 1.25  # of the aim: further off, a fit is borderline at best
 _LEAST_GAIN = 0.1  # in safety, from a greater strength
 
 _MAX_TRIES = 7
+_QUICK_TRIES = 2  # a quick fit may select another share than its twin at any strength
 _GAIN_WORTH_A_FIT = 0.003
 _PATH_STEPS = (0.4, 0.8, 1.4)
 
@@ -119,7 +120,8 @@ class RefittingMitigation(ABC):
 
         # The pilot kept to the limit on the share selected, so without it says too little.
         first = max(pilot.strength, 0 if context.rule.keeps_share else self.first_strength)
-        trials = self._search(context, twin, pilot.plan, first, is_worth_a_try)
+        most = _MAX_TRIES if is_full else _QUICK_TRIES
+        trials = self._search(context, twin, pilot.plan, first, is_worth_a_try, most)
         found = min(trials, key=lambda each: each.rank)
         return Mitigated(
             found.fit,
@@ -140,7 +142,9 @@ class RefittingMitigation(ABC):
     def _pilot(self, context: Context, leader: Twin, variant: str) -> Pilot:
         plan = self.plan(context, variant)
         context, leader = replace(context, training=context.quick), leader.lighter()
-        leader = replace(leader, fit=leader.refitted(context.training))
+        quick = context.training
+        unmitigated = quick.memo.get_or_make(("pilots' start",), partial(leader.refitted, quick))
+        leader = replace(leader, fit=unmitigated)
         trials = self._search(
             context,
             leader,
@@ -150,7 +154,7 @@ class RefittingMitigation(ABC):
         )
         found = min(trials, key=lambda each: each.rank)
         found = found if found.strength else trials[-2]  # the weakest, if all were too strong
-        price = found.loss - context.training.loss(context.training.scored, leader.fit.scores)
+        price = found.loss - quick.loss(quick.scored, unmitigated.scores)
         return Pilot(
             plan, found.strength, found.reached, found.is_fair, found.surplus, price, found.rank
         )
@@ -162,11 +166,12 @@ class RefittingMitigation(ABC):
         plan: Any,
         strength: float,
         is_worth_a_try: Callable[[Trial, float, int], bool],
+        most: int = _MAX_TRIES,
     ) -> list[Trial]:
         refit, judge = self.refit(context, twin, plan), _judge(context, twin)
         start = weak = judge(0, twin.fit)
         strong, trials = None, []
-        for tried in range(1, _MAX_TRIES + 1):
+        for tried in range(1, most + 1):
             trial = judge(strength, refit(strength))
             trials.append(trial)
             if (trial.reached and trial.surplus <= _TOO_SAFE) or context.training.is_late:

@@ -67,7 +67,7 @@ def test_the_corrections_cost_and_surplus(metric, classes, cutoff, shares):
     x = np.append(rng.normal(0, 0.1, objective.size), 0)
     for part in (objective.cost, objective.surplus):
         expected = differences(lambda x, part=part: part(x)[0], x, 2e-3)[:-1]
-        np.testing.assert_allclose(part(x)[1], expected, rtol=0.02, atol=2e-3)
+        np.testing.assert_allclose(part(x)[1](), expected, rtol=0.02, atol=2e-3)
 
 
 def test_maximal_correlation_by_the_counts():

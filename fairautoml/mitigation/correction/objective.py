@@ -18,6 +18,7 @@ to the cost.
 Arrays are (classes, rows), in float32 for speed. Class 0 is the reference, whose score is 0.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +30,8 @@ from fairautoml.metrics.scores import baseline_loss, logit
 from fairautoml.mitigation import aim
 from fairautoml.model.predictors.corrected import Shift
 
-Valued = tuple[float, Array]  # a value and its gradient
+# A value, and a way to get its gradient, which half of the solver's steps do without.
+Valued = tuple[float, Callable[[], Array]]
 
 TOLERANCE = 0.12  # in safety, between smoothed decisions and sharp ones
 _ERROR_WEIGHT = 1.5  # of the error rate beside the logloss, which alone cares little for decisions
@@ -102,6 +104,11 @@ class Objective:
         self.offsets: Array | float = 0.0
         self._set_usefulness(goal.weights.sum() ** 2 / (goal.weights @ goal.weights))
 
+        # A cut-off says what each kind of error costs. At a set share, errors are no measure.
+        worth = 1.0 if goal.cutoff is None else 2 * np.array([[goal.cutoff], [1 - goal.cutoff]])
+        worth *= _ERROR_WEIGHT * (goal.shares[0] < goal.shares[1]) / self.unit
+        self.error_slopes = self.believed * self.parts * np.float32(-worth)
+
     def _set_usefulness(self, all_rows: float) -> None:
         """Beating the commonest label is one more test to pass, if the twin clearly does."""
         self.weighted_truth = self.truth * self.parts
@@ -127,15 +134,15 @@ class Objective:
 
     def smooth_by(self, smoothing: float) -> None:
         self.width = smoothing * max(float(self.scores.std()), 1.0)
-        self._seen: dict[bytes, tuple[Valued, Valued]] = {}
+        self._merits: dict[bytes, float] = {}
+        self._latest: dict[bytes, tuple[Valued, Valued]] = {}
         self.share_offset = float(
             (_decide(self.scores) - self._smoothed(1, self.scores))[1] @ self.parts
         )
 
     def best_point(self) -> Array:
         """The best point met on the way: SLSQP may end on a worse one."""
-        merits = {x: cost[0] + max(0, -surplus[0]) for x, (cost, surplus) in self._seen.items()}
-        return np.frombuffer(min(merits, key=merits.__getitem__))
+        return np.frombuffer(min(self._merits, key=self._merits.__getitem__))
 
     def allow_for_smoothing(self, x: Array) -> None:
         scale, shifted = self._shifted(x)
@@ -170,48 +177,58 @@ class Objective:
         )
 
     def _evaluate(self, x: Array) -> tuple[Valued, Valued]:
-        if (known := self._seen.get(x.tobytes())) is not None:
-            return known
+        if (key := x.tobytes()) not in self._latest:
+            self._latest = {key: self._cost_and_surplus(x.copy())}
+            (cost, _), (surplus, _) = self._latest[key]
+            self._merits[key] = cost + max(0, -surplus)
+        return self._latest[key]
+
+    def _cost_and_surplus(self, x: Array) -> tuple[Valued, Valued]:
         scale, shifted = self._shifted(x)
-        decided = self._smoothed(scale, shifted)
+        decided, logits = self._smoothed(scale, shifted), shifted + self.edge
+        chances, total = _softmax(logits)
+        per_row = self.parts / self.unit
+        row_losses = np.log(total) - np.einsum("cr,cr->r", logits, self.truth[1:])
+        loss = (row_losses * per_row).sum(dtype=float) + _RIDGE * x @ x
+        decision_cost, decision_slopes = self._decision_cost(decided)
+        safety, safety_slopes = self._safety(decided, self.offsets)
 
         def by_scores(slopes: Array) -> Array:
             return np.append(slopes @ self.basis.T, np.vdot(slopes, self.scores) * self.scale_unit)
 
         def by_decisions(slopes: Array) -> Array:
-            inner = decided[1:] * (slopes[1:] - np.einsum("cr,cr->r", decided, slopes))
+            inner = slopes[1:] - np.einsum("cr,cr->r", decided, slopes)
+            inner *= decided[1:]
             gradient = by_scores(inner)
             gradient[-1] -= np.vdot(inner, shifted) / scale * self.scale_unit
             return gradient / (self.width * scale)
 
-        logits = shifted + self.edge
-        chances, total = _softmax(logits)
-        per_row = self.parts / self.unit
-        row_losses = np.log(total) - np.einsum("cr,cr->r", logits, self.truth[1:])
-        cost = (row_losses * per_row).sum(dtype=float) + _RIDGE * x @ x
-        gradient = by_scores((chances[1:] - self.truth[1:]) * per_row) + 2 * _RIDGE * x
-        decision_cost, slopes = self._decision_cost(decided)
-        safety, safety_slopes = self._safety(decided, self.offsets)
-        self._seen[x.tobytes()] = result = (
-            (cost + decision_cost, gradient + by_decisions(slopes)),
-            (_MAX_PRICE * (safety - self.goal.aim), _MAX_PRICE * by_decisions(safety_slopes)),
+        def cost_gradient() -> Array:
+            of_loss = by_scores((chances[1:] - self.truth[1:]) * per_row) + 2 * _RIDGE * x
+            return of_loss + by_decisions(decision_slopes())
+
+        return (
+            (loss + decision_cost, cost_gradient),
+            (
+                _MAX_PRICE * (safety - self.goal.aim),
+                lambda: _MAX_PRICE * by_decisions(safety_slopes()),
+            ),
         )
-        return result
 
     def _decision_cost(self, decided: Array) -> Valued:
         """The errors that the twin expects, and the distance from the shares to be selected."""
-        (least, most), cutoff = self.goal.shares, self.goal.cutoff
-        slopes, cost = np.zeros_like(decided), 0.0
-        if least < most:
-            # A cut-off says what each kind of error costs.
-            worth = 1.0 if cutoff is None else 2 * np.array([[cutoff], [1 - cutoff]])
-            slopes = self.believed * self.parts * np.float32(-_ERROR_WEIGHT * worth / self.unit)
-            cost = float((decided * slopes).sum(dtype=float))
+        least, most = self.goal.shares
+        errors = float(np.einsum("cr,cr->r", decided, self.error_slopes).sum(dtype=float))
         share, middle = float(decided[1] @ self.parts) + self.share_offset, (least + most) / 2
         side = min(middle, 1 - middle)
         excess = (share - min(max(share, least), most)) / side
-        slopes[1] += 2 * _SHARE_WEIGHT * excess / side * self.parts
-        return cost + _SHARE_WEIGHT * excess**2, slopes
+
+        def slopes() -> Array:
+            both = self.error_slopes.copy()
+            both[1] += 2 * _SHARE_WEIGHT * excess / side * self.parts
+            return both
+
+        return errors + _SHARE_WEIGHT * excess**2, slopes
 
     def _slack(self, rates: Array) -> aim.Slack:
         rates, sizes = rates.clip(0, 1), self.goal.rate_sizes
@@ -227,12 +244,16 @@ class Objective:
             slack = slack.or_if_worse(self._slack(rates + goal.drift))
         useful = self._gain(decided) / self.gain_spread if self.keeps_useful else np.inf
         safety, weights = aim.joint(np.append(slack.z, useful))
-        by_rate = np.bincount(goal.pairs[:, 0], weights[:-1] * slack.by_first, count)
-        by_rate = by_rate + np.bincount(goal.pairs[:, 1], weights[:-1] * slack.by_second, count)
-        by_segment = (self.rate_classes.T * by_rate) @ self.averaging
-        slopes = by_segment.astype(np.float32) @ self.membership
-        if self.keeps_useful:
-            slopes += self.weighted_truth * float(weights[-1] / self.gain_spread)
+
+        def slopes() -> Array:
+            by_rate = np.bincount(goal.pairs[:, 0], weights[:-1] * slack.by_first, count)
+            by_rate = by_rate + np.bincount(goal.pairs[:, 1], weights[:-1] * slack.by_second, count)
+            by_segment = (self.rate_classes.T * by_rate) @ self.averaging
+            by_row = by_segment.astype(np.float32) @ self.membership
+            if self.keeps_useful:
+                by_row += self.weighted_truth * float(weights[-1] / self.gain_spread)
+            return by_row
+
         return safety, slopes
 
 
@@ -245,7 +266,7 @@ def _softmax(scores: Array) -> tuple[Array, Array]:
     """All classes' probabilities, and the sum of their odds against class 0."""
     odds = np.empty((len(scores) + 1, scores.shape[1]), dtype=np.float32)
     odds[0] = 1
-    np.exp(np.clip(scores, -40, 80), out=odds[1:])
+    np.exp(scores.clip(-40, 80, out=odds[1:]), out=odds[1:])
     total = odds.sum(axis=0)
-    odds /= total
+    odds *= 1 / total
     return odds, total

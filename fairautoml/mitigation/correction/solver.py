@@ -58,7 +58,7 @@ def _minimize(objective: Objective, x: Array) -> Array:
     def with_payment(valued: Callable[[Array], Valued]) -> dict[str, Callable[[Array], Any]]:
         return {
             "fun": lambda x: _COST_UNIT * (valued(x)[0] + _PAYMENT_UNIT * x[-1]),
-            "jac": lambda x: _COST_UNIT * np.append(valued(x)[1], _PAYMENT_UNIT),
+            "jac": lambda x: _COST_UNIT * np.append(valued(x)[1](), _PAYMENT_UNIT),
         }
 
     minimize(

@@ -24,15 +24,15 @@ class TimeUp(Exception):
     """The time limit passed before this fit could start."""
 
 
-class Bins(dict[tuple[object, ...], Any]):
-    """The boosters' bins, which depend on X alone, so all fits on the same X share them."""
+class Memo(dict[tuple[object, ...], Any]):
+    """What many fits on one matrix need alike, such as the boosters' bins, made once."""
 
     def get_or_make(self, key: tuple[object, ...], make: Callable[[], Any]) -> Any:
         return self[key] if key in self else self.setdefault(key, make())
 
-    def __reduce__(self) -> tuple[type["Bins"], tuple[()]]:
-        """They live in native memory, so a worker on another host finds its own."""
-        return Bins, ()
+    def __reduce__(self) -> tuple[type["Memo"], tuple[()]]:
+        """Some of it lives in native memory, so a worker on another host makes its own."""
+        return Memo, ()
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Training:
     survey: Array | None = None  # the user's weights, which count in every fit and figure
     tilt: Array | None = None  # a mitigation's weights; a row of weight 0 is not fitted on
     deadline: float | None = None  # by the wall clock, which workers on other hosts share
-    bins: Bins = field(default_factory=Bins)
+    memo: Memo = field(default_factory=Memo)
 
     @property
     def seed(self) -> int:
@@ -120,7 +120,7 @@ class Training:
         return replace(self, tilt=weights / weights[weights > 0].mean())
 
     def with_features(self, X: Array) -> "Training":
-        return replace(self, X=X, bins=Bins())
+        return replace(self, X=X, memo=Memo())
 
     def sample(self, rows: Array, most: int) -> Array:
         return self.splitter.sample(rows, most)

@@ -19,7 +19,8 @@ from fairautoml.training.splits import Fold
 _STEP = 8  # rounds between looks at the loss; half as many where each grows a tree for each class
 _PATIENCE = 2  # looks without a gain
 _GAIN = 2e-3  # relative, for each unit of learning rate; less is not worth the time
-BINNING_ROWS = 20_000
+_BINNING_ROWS = 20_000
+_BINNING_CELLS = 3_000_000
 
 
 class Grower(Protocol):
@@ -43,6 +44,11 @@ def shared_params(training: Training, mode: Mode) -> Params:
         # A split that may group many categories at once finds patterns in noise.
         "max_cat_threshold": 4,
     }
+
+
+def binning_rows(training: Training) -> int:
+    """Enough to place the bins' edges."""
+    return min(_BINNING_ROWS, max(_BINNING_ROWS // 10, _BINNING_CELLS // training.X.shape[1]))
 
 
 class Booster:

@@ -8,7 +8,7 @@ from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.forest import Forest
 from fairautoml.training.families.base import CrossFit, Params, Training
 from fairautoml.training.families.refitting import SHIPPING, cross_fit_and_refit
-from fairautoml.training.families.sklearn_trees import blank_fill, fit_tree, store
+from fairautoml.training.families.sklearn_trees import fit_tree, store
 
 _MAX_CELLS = 400_000  # rows × columns in one fit
 _MIN_ROWS = 1500
@@ -29,12 +29,11 @@ class DecisionTree:
         return params
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
-        fill = blank_fill(training)
         kind = DecisionTreeRegressor if training.is_regression else DecisionTreeClassifier
 
         def fit(rows: Array) -> Forest:
-            rows = training.sample(rows, max(_MIN_ROWS, _MAX_CELLS // len(fill)))
+            rows = training.sample(rows, max(_MIN_ROWS, _MAX_CELLS // training.X.shape[1]))
             tree = kind(random_state=training.seed, **params)
-            return store([fit_tree(tree, training, rows, fill)], fill, training)
+            return store([fit_tree(tree, training, rows)], training)
 
         return cross_fit_and_refit(training, fit)

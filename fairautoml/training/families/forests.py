@@ -11,9 +11,9 @@ from sklearn import tree as sklearn_tree
 
 from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
-from fairautoml.model.predictors.forest import fill_blanks, shares_to_scores
+from fairautoml.model.predictors.forest import shares_to_scores
 from fairautoml.training.families.base import CrossFit, LearningCurve, Params, Training
-from fairautoml.training.families.sklearn_trees import blank_fill, fit_tree, store
+from fairautoml.training.families.sklearn_trees import fit_tree, store, without_blanks
 
 _CURVE_STEPS = 8
 
@@ -53,18 +53,18 @@ class RandomForest:
         training.check_time()
         kind = self.regressor if training.is_regression else self.classifier
         settings = {name: params[name] for name in params.keys() - {"n_estimators", "max_samples"}}
-        rows, fill = training.fitted, blank_fill(training)
+        rows = training.fitted
         # The bags are ours, as scikit-learn's own would part a person's rows.
         bags = training.splitter.bags(rows, params["max_samples"], params["n_estimators"])
         trees, is_out = [], []
         for number, drawn in enumerate(bags):
             bag = rows[drawn[rows] > 0]
             tree = kind(random_state=(training.seed + number) % 2**32, **settings)
-            trees.append(fit_tree(tree, training, bag, fill, drawn[bag]))
+            trees.append(fit_tree(tree, training, bag, drawn[bag]))
             is_out.append(drawn[training.scored] == 0)
-        stages, curve = _out_of_bag(trees, is_out, fill, training)
+        stages, curve = _out_of_bag(trees, is_out, training)
         like_shipped = _spread_as_whole(stages[len(stages) // 2 - 1], stages[-1], np.mean(is_out))
-        return CrossFit(stages[-1], store(trees, fill, training), curve, like_shipped)
+        return CrossFit(stages[-1], store(trees, training), curve, like_shipped)
 
 
 class ExtraTrees(RandomForest):
@@ -86,11 +86,11 @@ def _spread_as_whole(by_half: Array, scores: Array, share_out: Any) -> Array:
 
 
 def _out_of_bag(
-    trees: list[Any], is_out: list[Array], fill: Array, training: Training
+    trees: list[Any], is_out: list[Array], training: Training
 ) -> tuple[list[Array], LearningCurve]:
     """The held-out scores at each step of the curve."""
     scored, seen = training.scored, training.curve_sample(training.fitted)
-    X = fill_blanks(training.X[np.concatenate([scored, seen])], fill)
+    X = without_blanks(training)[0][np.concatenate([scored, seen])]
     width = max(1, training.classes)
     # A row in every bag so far gets the base rates.
     prior = (

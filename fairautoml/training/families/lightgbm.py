@@ -11,7 +11,7 @@ from fairautoml.base.modes import Mode
 from fairautoml.metrics.scores import logit
 from fairautoml.model.predictors.lightgbm import LightGBMTrees, lightgbm
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import BINNING_ROWS, Booster, boost, shared_params
+from fairautoml.training.families.boosting import Booster, binning_rows, boost, shared_params
 
 _GREEDY: Params = {"lambda_l2": 1, "path_smooth": 30}
 _SEED_STRIDE = 1009  # LightGBM adds each column's number to the seed
@@ -50,7 +50,7 @@ class LightGBM(Booster):
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         native = _native(training, params)
         binning = {name: native[name] for name in _BINNING_PARAMS}
-        binned = training.bins.get_or_make(
+        binned = training.memo.get_or_make(
             (self.name, *binning.values()),
             lambda: lightgbm.Dataset(
                 training.X,
@@ -73,7 +73,7 @@ def _native(training: Training, params: Params) -> Params:
         "feature_fraction": params["column_share"],
         "min_data_in_bin": min(3, params["min_data_in_leaf"]),
         "min_data_per_group": min(100, max(2, training.size // 50)),
-        "bin_construct_sample_cnt": BINNING_ROWS,
+        "bin_construct_sample_cnt": binning_rows(training),
         "feature_pre_filter": False,
         "seed": training.seed,
         "deterministic": True,

@@ -9,7 +9,7 @@ from fairautoml.base.arrays import Array
 from fairautoml.base.modes import Mode
 from fairautoml.model.predictors.xgboost import XGBoostTrees, xgboost
 from fairautoml.training.families.base import CrossFit, Params, Training
-from fairautoml.training.families.boosting import BINNING_ROWS, Booster, boost, shared_params
+from fairautoml.training.families.boosting import Booster, binning_rows, boost, shared_params
 
 
 class XGBoost(Booster):
@@ -33,7 +33,7 @@ class XGBoost(Booster):
 
     def cross_fit(self, training: Training, params: Params) -> CrossFit:
         most = params["max_bin"]
-        bins = training.bins.get_or_make((self.name, most), partial(_find_bins, training, most))
+        bins = training.memo.get_or_make((self.name, most), partial(_find_bins, training, most))
         return boost(training, params, partial(_Grower, training, params, bins), XGBoostTrees)
 
 
@@ -42,7 +42,7 @@ def _kinds(training: Training) -> list[str]:
 
 
 def _find_bins(training: Training, most: int) -> Any:
-    X = training.X[training.sample(np.arange(len(training.X)), BINNING_ROWS)]
+    X = training.X[training.sample(np.arange(len(training.X)), binning_rows(training))]
     # One row for each code, as a category that the sample lacks would have no bin.
     counts = training.category_counts
     codes = np.where(counts, np.minimum(np.arange(counts.max())[:, None], counts - 1), np.nan)
@@ -86,7 +86,10 @@ class _Grower:
             feature_types=_kinds(training),
             nthread=1,
         )
-        self._held = xgboost.DMatrix(training.X[held], feature_types=_kinds(training), nthread=1)
+        self._held = training.memo.get_or_make(
+            (XGBoost.name, held.tobytes()),
+            lambda: xgboost.DMatrix(training.X[held], feature_types=_kinds(training), nthread=1),
+        )
         # It keeps the scores of the rows that it is given here, so a look at them costs little.
         self._booster = xgboost.Booster(_native(training, params), [self._train, self._held])
 
