@@ -147,7 +147,7 @@ class Training:
     @cached_property
     def probe(self) -> Array:
         """Places among the scored rows, on which the folds' models are set beside their mean."""
-        return self.sample(np.arange(len(self.scored)), int(_PROBE_ROWS / self.outputs**0.5))
+        return self.sample(np.arange(len(self.scored)), _PROBE_ROWS)
 
     def check_time(self) -> None:
         if self.is_late:

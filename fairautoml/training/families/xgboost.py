@@ -11,18 +11,22 @@ from fairautoml.model.predictors.xgboost import XGBoostTrees, xgboost
 from fairautoml.training.families.base import CrossFit, Params, Training
 from fairautoml.training.families.boosting import Booster, binning_rows, boost, shared_params
 
+_LONG_TABLE = 200_000  # from here, the whole search would wait for this one fit
+
 
 class XGBoost(Booster):
     name = "XGBoost"
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
         # Shallow trees first: they are quick, and differ most from LightGBM's in a blend.
-        middle = int(np.clip(np.log10(training.size_by_class) + 0.5, 3, 6))
+        middle = int(np.clip(np.log10(training.size_by_class) + 0.5, 3, 5))
         settings = [(middle, 2), (middle + 2, 10)]
         settings += [(middle - 2 if training.size_by_class < 5000 else middle - 1, 5)]
         settings += [(middle + 1, 20), (middle + 1, 1), (middle + 4, 50)]
         shared = shared_params(training, mode)
         shared["column_share"] = round(0.8 * shared["column_share"], 2)  # drawn at each level
+        if training.size > _LONG_TABLE:
+            shared["learning_rate"] = round(1.4 * shared["learning_rate"], 3)
         shared["min_child_weight"] = min(0.7, training.size / 200)
         return [shared | {"max_depth": depth, "reg_lambda": l2} for depth, l2 in settings]
 
