@@ -96,7 +96,8 @@ def build_problem(roles: Roles, options: Options, estimator_task: str | None = N
     problem, roles = _problem(roles, options, target, y, sampling, notes)
     if roles.person:
         return problem
-    unassigned = [name for name in table.names if name not in _assigned(roles, options)]
+    assigned = _assigned(roles, options)
+    unassigned = [name for name in table.names if name not in assigned]
     candidates = replace(table, frame=roles.table.frame[unassigned])
     X, y, features = problem.X, problem.y, problem.encoder.names
     found = find_repeats(

@@ -13,7 +13,6 @@ from fairautoml.model.predictors.lightgbm import LightGBMTrees, lightgbm
 from fairautoml.training.families.base import CrossFit, Params, Training
 from fairautoml.training.families.boosting import Booster, binning_rows, boost, shared_params
 
-_GREEDY: Params = {"lambda_l2": 1, "path_smooth": 30}
 _SEED_STRIDE = 1009  # LightGBM adds each column's number to the seed
 _OUR_PARAMS = {"max_rounds", "column_share", "random_rounds"}
 _BINNING_PARAMS = (
@@ -32,11 +31,14 @@ class LightGBM(Booster):
 
     def grid(self, training: Training, mode: Mode) -> list[Params]:
         middle = int(np.clip(training.size_by_class**0.33 / 2, 4, 63))
+        smoothed: Params = {"lambda_l2": 2, "path_smooth": 25}
+        if training.monotone.any():
+            smoothed = {"lambda_l2": 15}  # a smoothed leaf may step the wrong way
         # Splits at random points give a smoother model, and one that blends well with XGBoost's.
         # The rounds that are left find the exact points, which some columns need.
-        mixed: Params = {"lambda_l2": 2, "path_smooth": 25, "random_rounds": 0.75}
+        mixed = smoothed | {"random_rounds": 0.75}
         random: Params = {"lambda_l2": 10, "random_rounds": 1}
-        settings = [(2 * middle, mixed), (3 * middle // 2, _GREEDY), (2 * middle, random)]
+        settings = [(2 * middle, mixed), (3 * middle // 2, smoothed), (2 * middle, random)]
         settings += [(max(3, middle // 3), {"lambda_l2": 10}), (2 * middle, {"lambda_l2": 30})]
         settings += [(4 * middle, mixed)]
         shared = shared_params(training, mode) | {"random_rounds": 0}
