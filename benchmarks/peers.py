@@ -27,17 +27,25 @@ def against_mljar(tasks: list[Task], python: Path, repeats: int) -> Iterator[Row
     for task in tasks:
         seen, _ = task.split(seed=0)
         seen.to_csv("task.csv", index=False)
-        ours = trained("task.csv", *task.options, cores=1, repeats=repeats)
         arguments = ["task.csv", task.target, task.metric, task.threshold, *task.sensitive]
-        seconds, theirs = run_peer(python, "mljar_peer.py", *arguments)
+        # In turns, so that a slow spell of the machine falls on both.
+        turns = [
+            (
+                trained("task.csv", *task.options, cores=1).seconds,
+                *run_peer(python, "mljar_peer.py", *arguments),
+            )
+            for _ in range(repeats)
+        ]
+        own, others, printed = zip(*turns, strict=True)
+        ours, seconds = statistics.median(own), statistics.median(others)
         predict = partial(fairautoml.load("run").predict, seen[:1])
         rows.append(1000 * statistics.median(timeit.repeat(predict, number=1, repeat=101)))
-        ratios.append(seconds / ours.seconds)
+        ratios.append(seconds / ours)
         yield (
             f"`train`, {task.name}",
             "10× mljar, if it mitigates",
-            f"{ratios[-1]:.1f}× {versus(ours.seconds, seconds)}; one row "
-            + versus(rows[-1], theirs["row_seconds"] * 1000, "ms"),
+            f"{ratios[-1]:.1f}× {versus(ours, seconds)}; one row "
+            + versus(rows[-1], printed[-1]["row_seconds"] * 1000, "ms"),
         )
     yield "`train`, geometric mean", "20× mljar", f"{statistics.geometric_mean(ratios):.1f}×"
     yield "one row through a loaded model, at worst", "under 2 ms", f"{max(rows):.2f} ms"
@@ -83,6 +91,12 @@ def against_autogluon(
     table = pd.DataFrame(runs, columns=["mode", "task", "loss", "speed"])
     for mode, own in table.groupby("mode", sort=False):
         losses = own.groupby("task").loss.mean()
+        for task, speed in own.groupby("task").speed.agg(statistics.geometric_mean).items():
+            yield (
+                f"loss over AutoGluon's, {mode}, {task}",
+                "",
+                f"{losses[task]:.4f}, at {speed:.2f}× its speed",
+            )
         yield (
             f"loss over AutoGluon's, {mode}",
             "0.99" if mode == "advanced" else "0.997; worst 1.005; at 10× its speed",

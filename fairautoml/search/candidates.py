@@ -95,8 +95,8 @@ def mitigate(
     if made.params is not None:
         how = (
             f"It was unlikely to win, so it got one quick fit, on {context.quick.size:,} rows at a "
-            "time, and was scored on the same held-out rows as the others. To fit it in full, use "
-            "--mode intermediate."
+            "time, and was scored on the same held-out rows as the others. To fit it in full, name "
+            "only its family and its mitigation, or use --mode intermediate."
         )
     contributions = made.contributions
     if contributions is None:

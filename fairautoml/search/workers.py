@@ -21,7 +21,8 @@ from fairautoml.training.families.base import TimeUp
 Workers = Callable[[list[Job]], Iterator[Any]]
 
 _LEARNERS = r"(sklearn|scipy|lightgbm|xgboost|shap|fairlearn)\b"  # whose advice is not for users
-_settings, _searches, _lock = ExitStack(), set[object](), threading.Lock()
+_settings, _lock = ExitStack(), threading.Lock()
+_searches = 0  # under way in this process
 
 
 @dataclass(frozen=True)
@@ -47,18 +48,18 @@ def attempt(job: Job, context: Context) -> Any:
 @contextmanager
 def _quiet_and_on_one_thread() -> Iterator[None]:
     """Both settings are the whole process's, so the last search to end restores them."""
-    this = object()
+    global _searches
     with _lock:
         if not _searches:
             _settings.enter_context(threadpool_limits(1))
             _settings.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", module=_LEARNERS)
-        _searches.add(this)
+        _searches += 1
     try:
         yield
     finally:
         with _lock:
-            _searches.remove(this)
+            _searches -= 1
             if not _searches:
                 _settings.close()
 

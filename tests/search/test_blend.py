@@ -56,3 +56,12 @@ def test_a_variant_that_cannot_win_says_that_it_got_a_quick_fit():
     assert "one quick fit" in said["DecisionTree"]
     assert "one quick fit" not in said["Linear"]
     assert {each.assessment.rows for each in record.models} == {3000}
+
+
+def test_many_classes_on_more_rows_than_the_probe_lose_no_model():
+    table = scores_table(9000)
+    table["y"] = (table.x0 + table.x1 + table.y).rank(pct=True).mul(3.99).astype(int)
+    options = {"families": "LightGBM", "mitigations": "ScoreCorrection"}
+    record = quick(table, "y", **options).run_.record
+    assert not record.absent
+    assert record.model("LightGBM_1__ScoreCorrection").strength > 0
