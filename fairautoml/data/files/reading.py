@@ -17,7 +17,6 @@ from fairautoml.base import limits, parsers
 from fairautoml.base.errors import FairAutoMLError
 from fairautoml.data.files.delimited import read_delimited
 from fairautoml.data.files.header import filled, without_summary_rows
-from fairautoml.data.files.parquet import read_parquet
 from fairautoml.data.files.workbook import read_workbook
 from fairautoml.data.table import Notation, Table, column_names, without_twin_columns
 
@@ -114,6 +113,8 @@ def read_chunks(path: Path, encoding: str | None = None, whole: bool = False) ->
 def _chunks(path: Path, encoding: str | None, whole: bool) -> Iterator[Table]:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if path.is_dir() or suffix in (".parquet", ".pq"):
+        from fairautoml.data.files.parquet import read_parquet  # slow to import
+
         return read_parquet(path, whole)
     if suffix in (".dta", ".sas7bdat", ".xpt"):
         return _read_statistics_file(path, encoding)
