@@ -25,7 +25,7 @@ from fairautoml.training.families.base import CrossFit
 
 _TOO_SAFE = 0.7  # past the aim: a weaker setting would do, at less loss
 _PILOT_TRIES = 3
-_PILOT_TRUST = 0.75  # the least share of its price that a full fit pays too
+
 _WITHIN_REACH = 1.25  # of the aim: further off, a fit is borderline at best
 _LEAST_GAIN = 0.1  # in safety, from a greater strength
 
@@ -61,16 +61,13 @@ class Pilot:
     reached: bool
     is_fair: bool
     surplus: float
-    price: float  # what it added to the loss
     rank: tuple[float, ...]
 
-    def gives_hope(self, rivals: Rivals, twin_loss: float) -> bool:
-        """Whether a full fit at its strength might be chosen."""
+    def gives_hope(self, rivals: Rivals) -> bool:
+        """Whether a full fit at its strength might match its rivals' fairness."""
         if math.isinf(rivals.to_beat):
-            # The best twin's variant shows what fairness costs without the correction.
             return self.is_fair or (rivals.price is None and math.isinf(rivals.best))
-        is_cheap = twin_loss + _PILOT_TRUST * self.price < rivals.to_beat
-        return self.is_fair and is_cheap and self.surplus > -_WITHIN_REACH
+        return self.is_fair and self.surplus > -_WITHIN_REACH
 
 
 class RefittingMitigation(ABC):
@@ -105,7 +102,8 @@ class RefittingMitigation(ABC):
     def apply(self, context: Context, twin: Twin, prepared: list[Any], rivals: Rivals) -> Mitigated:
         pilot, to_beat = min(prepared, key=lambda each: each.rank), rivals.to_beat
         own = context.training.loss(context.training.scored, twin.fit.scores)
-        has_hope = pilot.gives_hope(rivals, own) and rivals.could_be_beaten_by(own)
+        # The best twin's variant need not win: it shows what fairness costs without the correction.
+        has_hope = pilot.gives_hope(rivals) and rivals.could_be_beaten_by(own)
         is_full = context.mode.tunes_losers or has_hope
         if not is_full:
             context, twin = replace(context, training=context.quick), twin.lighter()
@@ -154,10 +152,7 @@ class RefittingMitigation(ABC):
         )
         found = min(trials, key=lambda each: each.rank)
         found = found if found.strength else trials[-2]  # the weakest, if all were too strong
-        price = found.loss - quick.loss(quick.scored, unmitigated.scores)
-        return Pilot(
-            plan, found.strength, found.reached, found.is_fair, found.surplus, price, found.rank
-        )
+        return Pilot(plan, found.strength, found.reached, found.is_fair, found.surplus, found.rank)
 
     def _search(
         self,
