@@ -25,7 +25,6 @@ from fairautoml.training.families.base import CrossFit
 
 _TOO_SAFE = 0.7  # past the aim: a weaker setting would do, at less loss
 _PILOT_TRIES = 3
-
 _WITHIN_REACH = 1.25  # of the aim: further off, a fit is borderline at best
 _LEAST_GAIN = 0.1  # in safety, from a greater strength
 
