@@ -60,7 +60,7 @@ def save(model: Model, path: Path) -> None:
         "scorer": model.predictor.save(store),
         "versions": library_versions(),
     }
-    members = {_MANIFEST: json.dumps(manifest, indent=1).encode(), **store.members}
+    members = {_MANIFEST: json.dumps(manifest).encode(), **store.members}
     members[_CHECKSUMS] = json.dumps(_checksums(members), indent=1).encode()
     _check_size(f"The model {model.name}", [(name, len(each)) for name, each in members.items()])
     with zipfile.ZipFile(path, "w") as archive:

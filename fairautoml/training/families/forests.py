@@ -16,6 +16,7 @@ from fairautoml.training.families.base import CrossFit, LearningCurve, Params, T
 from fairautoml.training.families.sklearn_trees import fit_tree, store, without_blanks
 
 _CURVE_STEPS = 8
+_MAX_FEATURES = 40  # tried at one split
 
 
 class RandomForest:
@@ -36,7 +37,7 @@ class RandomForest:
         narrow, wide = self.feature_shares
         settings = [((narrow + wide) / 2, 8), (narrow, 4), (wide, 12), (wide, 4)]
         # On a wide table, a share of the columns would cost more than it finds.
-        most = 2 * columns**0.5 / wide
+        most = min(2 * columns**0.5, _MAX_FEATURES) / wide
         return [
             shared
             | {

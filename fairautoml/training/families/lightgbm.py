@@ -20,6 +20,7 @@ _BINNING_PARAMS = (
     "max_bin",
     "min_data_in_bin",
     "feature_pre_filter",
+    "is_enable_sparse",
     "seed",
     "num_threads",
     "verbose",
@@ -79,7 +80,9 @@ def _native(training: Training, params: Params) -> Params:
         "feature_pre_filter": False,
         "seed": training.seed,
         "deterministic": True,
-        "force_col_wise": True,
+        # Row by row is quicker, unless a tree skips most of the columns.
+        "force_row_wise" if params["column_share"] >= 0.5 else "force_col_wise": True,
+        "is_enable_sparse": False,
         "num_threads": 1,
         "metric": "none",
         "verbose": -1,

@@ -1,5 +1,6 @@
 """Logistic and ridge regression."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,11 @@ def _terms(training: Training, rows: Array, squash: bool) -> Terms:
     X = training.X[training.sample(rows, 20_000)]
     numbers = np.flatnonzero(training.category_counts == 0)
     # Held to a range, so that one wild value cannot swing the fit or a prediction.
-    filled = np.nan_to_num(X[:, numbers])
-    low = np.quantile(filled, 0.001, axis=0, method="higher")
-    high = np.quantile(filled, 0.999, axis=0, method="lower")
-    found = [(int(np.isnan(X[:, column]).sum()), column, -1) for column in numbers]
+    values = X[:, numbers]
+    is_blank = np.isnan(values)
+    ordered, tail = np.sort(np.where(is_blank, 0, values), axis=0), math.ceil((len(X) - 1) / 1000)
+    low, high = ordered[tail], ordered[-1 - tail]
+    found = [(count, column, -1) for count, column in zip(is_blank.sum(0), numbers, strict=True)]
     for column in np.flatnonzero(training.category_counts):
         counts = np.bincount(X[:, column].astype(int))
         found += [(int(count), column, code) for code, count in enumerate(counts)]
