@@ -116,9 +116,9 @@ class CategoryFeature:
     def _code(self, text: str) -> int:
         if is_blank(text):
             text = ""
-        for spelling in (key(text, self.exact), _lenient(key(text, self.exact))):
-            if spelling in self._codes:
-                return self._codes[spelling]
+        spelling = key(text, self.exact)
+        if spelling in self._codes or (spelling := _lenient(spelling)) in self._codes:
+            return self._codes[spelling]
         if text.casefold() in NUMERIC_BLANKS and "" in self._codes:
             return self._codes[""]
         return len(self.levels)

@@ -47,11 +47,14 @@ def discretize(values: Array | pd.Series, bins: int = _BINS) -> Array:
     """Codes from 0: one for each value, or for each quantile band if numbers have many."""
     if values.dtype.kind in "iuf":
         numbers = pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
-        ordered = np.sort(numbers[~np.isnan(numbers)])
+        order = np.argsort(numbers)[: np.count_nonzero(~np.isnan(numbers))]  # blanks sort last
+        ordered = numbers[order]
         edges = np.unique(ordered)
         if len(edges) > bins:
             edges = np.unique(ordered[np.arange(1, bins) * len(ordered) // bins])
-        return np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers))
+        codes = np.full(len(numbers), len(edges) + 1)
+        codes[order] = np.searchsorted(edges, ordered)  # several times as quick in order
+        return codes
     return pd.factorize(values, use_na_sentinel=False)[0]
 
 

@@ -14,6 +14,7 @@ from fairautoml.model.predictors.base import Predictor, Spec, Store
 treelite = import_learner("treelite")
 
 SMOOTHING = 0.002  # a pure leaf must not claim certainty
+_BLOCK_CELLS = 250_000  # copied at a time, so that the copies stay in the processor's cache
 
 
 def shares_to_scores(shares: Array) -> Array:
@@ -55,10 +56,10 @@ class Forest(Predictor):
         return shares_to_scores(shares) * self.spread + self.centre
 
     def scores(self, X: Array) -> Array:
-        shares = treelite.gtil.predict(
-            self.trees, fill_blanks(X, self.fill).astype(float), nthread=1
-        )
-        return self._scores(self._widened(shares.reshape(len(X), -1)))
+        step = max(1, _BLOCK_CELLS // X.shape[1])
+        blocks = (fill_blanks(X[at : at + step], self.fill) for at in range(0, len(X), step))
+        shares = [treelite.gtil.predict(self.trees, b.astype(float), nthread=1) for b in blocks]
+        return self._scores(self._widened(np.concatenate(shares).reshape(len(X), -1)))
 
     def contributions(self, X: Array) -> Array:
         import shap  # slow to import, and not needed to predict

@@ -1,4 +1,8 @@
-"""The model families, cheapest first, so that a short time limit still ends with a model."""
+"""The model families, in the order in which they are fitted.
+
+The cheapest is first, so that a short time limit still ends with a model. Then come the slowest, so
+that no core is left waiting for them.
+"""
 
 from fairautoml.training.families.base import Family
 from fairautoml.training.families.decision_tree import DecisionTree
@@ -11,10 +15,10 @@ FAMILIES: dict[str, Family] = {
     family.name: family
     for family in (
         LinearFamily(),
-        DecisionTree(),
-        LightGBM(),
         XGBoost(),
+        LightGBM(),
         RandomForest(),
+        DecisionTree(),
         ExtraTrees(),
     )
 }
