@@ -26,7 +26,9 @@ def test_a_column_that_is_mostly_one_value_has_a_true_picture():
     assert plot.x[0] == 0
     for x, effect in zip(plot.x, plot.y, strict=True):
         if abs(x - 4000) > 900:
-            assert effect == pytest.approx(model.explain({"gain": x}).gain[0], abs=0.8)
+            # A point is the mean of a band of rows, and the model has narrow dips within one.
+            nearby = pd.DataFrame({"gain": gain[np.abs(gain - x) < 400]})
+            assert effect == pytest.approx(model.explain(nearby).gain.mean(), abs=0.5)
     assert min(plot.y) < -1.5
 
 
