@@ -11,10 +11,12 @@ from tables import FEATURES, hiring, people, quick, scores_table
 
 from fairautoml import audit
 from fairautoml.base.modes import MODES
+from fairautoml.base.status import Status
 from fairautoml.data.groups import Attribute
 from fairautoml.metrics.assessment import assess
 from fairautoml.metrics.outcomes import Outcomes
 from fairautoml.report.verdict.levelling import levelling_down
+from fairautoml.report.verdict.of_model import judge
 
 
 def test_a_column_that_is_mostly_one_value_has_a_true_picture():
@@ -30,6 +32,22 @@ def test_a_column_that_is_mostly_one_value_has_a_true_picture():
             nearby = pd.DataFrame({"gain": gain[np.abs(gain - x) < 400]})
             assert effect == pytest.approx(model.explain(nearby).gain.mean(), abs=0.5)
     assert min(plot.y) < -1.5
+
+
+@pytest.mark.parametrize(("loss", "is_named"), [(0.6, True), (0.8, False)])
+def test_a_cheaper_borderline_way_without_the_correction_is_named(loss, is_named):
+    run = quick(hiring(3000, hours_matter=True), mitigations="ScoreCorrection").run_.record
+    best = run.model(run.best)
+
+    def refit(name, loss, status):
+        figures = replace(best.assessment, loss=loss)
+        return replace(best, name=name, inference=None, assessment=figures, statuses=[status])
+
+    others = [refit("Safe", 0.7, Status.FAIR), refit("Near", loss, Status.BORDERLINE)]
+    findings = judge(replace(run, models=[*run.models, *others]), best).findings
+    (text,) = [each.text for each in findings if each.topic == "How it gets there"]
+    assert "The best fair model without it is Safe (logloss 0.7" in text
+    assert ("Near (logloss" in text) == is_named
 
 
 def test_with_no_fair_model_the_leaderboards_note_says_so(tmp_path):

@@ -177,6 +177,8 @@ def _inference(run: RunRecord, model: ModelRecord) -> Finding | None:
     )
     if other:
         text += f"The best fair model without it is {_with_loss(run, other)}."
+        if borderline and borderline.loss < other.loss:
+            text += f" {_with_loss(run, borderline)} also does without it, but is borderline."
     elif borderline:
         text += f"No model without it is fair; {_with_loss(run, borderline)} is borderline."
     else:
