@@ -1,7 +1,7 @@
 """What every fitted model offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -66,6 +66,11 @@ class Predictor(ABC):
     @classmethod
     @abstractmethod
     def restore(cls, spec: Spec, store: Store) -> Self: ...
+
+
+def row_blocks(X: Array, rows: int) -> Iterator[Array]:
+    """So many rows at a time, so that the copies made of them stay small."""
+    return (X[start : start + rows] for start in range(0, len(X), rows))
 
 
 def fold_by_fold(members: Sequence[Sequence[Array]]) -> list[list[Array]]:

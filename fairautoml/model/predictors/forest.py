@@ -9,7 +9,7 @@ import numpy as np
 from fairautoml.base.arrays import Array
 from fairautoml.base.libraries import import_learner
 from fairautoml.metrics.scores import logit
-from fairautoml.model.predictors.base import Predictor, Spec, Store
+from fairautoml.model.predictors.base import Predictor, Spec, Store, row_blocks
 
 treelite = import_learner("treelite")
 
@@ -56,9 +56,12 @@ class Forest(Predictor):
         return shares_to_scores(shares) * self.spread + self.centre
 
     def scores(self, X: Array) -> Array:
-        step = max(1, _BLOCK_CELLS // X.shape[1])
-        blocks = (fill_blanks(X[at : at + step], self.fill) for at in range(0, len(X), step))
-        shares = [treelite.gtil.predict(self.trees, b.astype(float), nthread=1) for b in blocks]
+        shares = [
+            treelite.gtil.predict(
+                self.trees, fill_blanks(block, self.fill).astype(float), nthread=1
+            )
+            for block in row_blocks(X, max(1, _BLOCK_CELLS // X.shape[1]))
+        ]
         return self._scores(self._widened(np.concatenate(shares).reshape(len(X), -1)))
 
     def contributions(self, X: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from fairautoml.base.arrays import Array
-from fairautoml.model.predictors.base import Predictor, Spec, Store
+from fairautoml.model.predictors.base import Predictor, Spec, Store, row_blocks
 
 _BLOCK_ROWS = 4096
 
@@ -66,8 +66,7 @@ class Linear(Predictor):
     def scores(self, X: Array) -> Array:
         means, weights, shares, on = self._parts
         parts = []
-        for start in range(0, len(X), _BLOCK_ROWS):
-            block = X[start : start + _BLOCK_ROWS]
+        for block in row_blocks(X, _BLOCK_ROWS):
             # einsum, unlike BLAS, gives a row the same bits alone as in a batch.
             numbers = np.einsum(
                 "rt,ot->ro", np.subtract(self.terms.numbers(block), means, order="C"), weights
