@@ -29,7 +29,8 @@ def test_every_model_selects_the_share_asked_for_on_new_rows(tmp_path):
     # A cut-off found on 4,000 rows gives a share with a standard error of 0.005, or 0.009
     # for a forest, whose rows are each scored by a few of its trees.
     shares = [(each.predict(FRESH) == "yes").mean() for each in model.run_.models.values()]
-    assert shares == pytest.approx([0.1] * 9, abs=0.027)
+    for name, share in zip(model.run_.models, shares, strict=True):
+        assert share == pytest.approx(0.1, abs=0.027 if "Forest" in name else 0.02), name
     assert np.mean(shares) == pytest.approx(0.1, abs=0.005)
     front = model.report(tmp_path / "r.html").read_text().partition("<h2>Leaderboard")[0]
     assert re.findall(r"<dt>(Precision|Recall|Accuracy)</dt>", front) == ["Precision", "Recall"]
